@@ -1,0 +1,1 @@
+"""Learn, check and troubleshoot Qualcomm's QNN LPAI backend."""

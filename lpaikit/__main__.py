@@ -1,0 +1,3 @@
+from lpaikit.cli import main
+
+raise SystemExit(main())

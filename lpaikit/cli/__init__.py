@@ -1,0 +1,61 @@
+"""The ``lpaikit`` command. Each module here with an ``add_commands`` gives its subcommands."""
+
+import argparse
+import io
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn, TypeAlias
+
+from lpaikit._text import printable
+from lpaikit.cli._output import say_json
+from lpaikit.errors import InputError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see '{self.prog} --help')")
+
+
+Commands: TypeAlias = "argparse._SubParsersAction[_Parser]"
+
+
+def add_json_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object instead of text")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="lpaikit",
+        description="Learn, check and troubleshoot Qualcomm's QNN LPAI backend.",
+        epilog="Exit status: 0 no error found, 1 an error found, 2 wrong usage or unusable input.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in pkgutil.iter_modules(__path__):
+        if add := getattr(import_module(f"{__name__}.{module.name}"), "add_commands", None):
+            add(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe is not UTF-8
+    try:
+        arguments = build_parser().parse_args(words or ["--help"])
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, OSError) as error:
+        if "--json" in words:
+            say_json({"error": str(error)})
+        else:
+            print(printable(f"lpaikit: {error}"), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return status

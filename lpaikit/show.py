@@ -1,0 +1,81 @@
+"""Results as a notebook shows them: HTML for the reader, and the same facts as plain text."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from html import escape
+from typing import Any
+
+from lpaikit.findings import Finding, RuleError
+
+__all__ = ["caught", "findings", "table"]
+
+
+@dataclass(frozen=True, repr=False)
+class Shown:
+    html: str
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+
+def table(rows: Iterable[Any], *columns: str) -> Shown:
+    """Dictionaries or dataclasses as a table, with all their columns or those that you name."""
+    records = list(rows)
+    if not records:
+        return Shown("<p>Nothing to show.</p>", "Nothing to show.")
+    first = records[0]
+    keys = columns or (
+        list(first) if isinstance(first, Mapping) else [f.name for f in fields(first)]
+    )
+    body = [
+        [_cell(row[key] if isinstance(row, Mapping) else getattr(row, key)) for key in keys]
+        for row in records
+    ]
+    grid = [list(keys), *body]
+    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+    text = "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in grid)
+    head = "".join(f'<th scope="col" style="text-align:left">{escape(key)}</th>' for key in keys)
+    cells = ("".join(f'<td style="text-align:left">{escape(c)}</td>' for c in row) for row in body)
+    return Shown(
+        '<div class="lpai-table" style="overflow-x:auto" tabindex="0">'
+        f"<table><thead><tr>{head}</tr></thead>"
+        f"<tbody>{''.join(f'<tr>{row}</tr>' for row in cells)}</tbody></table></div>",
+        text,
+    )
+
+
+def findings(found: Iterable[Finding]) -> None:
+    """Print each finding, or say that there is none."""
+    print("\n".join(map(str, found)) or "No findings.")
+
+
+@contextmanager
+def caught() -> Iterator[None]:
+    """Run code that is meant to fail, and print the diagnostic instead of a traceback."""
+    try:
+        yield
+    except RuleError as error:
+        print(error.finding)
+    except ValueError as error:
+        print(f"{type(error).__name__}: {error}")
+    else:
+        print("No rule was broken.")
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.4g}"
+    if isinstance(value, int):
+        return f"{value:,}" if abs(value) >= 100_000 else str(value)
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_cell, value))
+    if isinstance(value, Finding):
+        return value.id
+    return "" if value is None else str(value)
