@@ -1,0 +1,101 @@
+"""LPAI's two demands on a buffer: where it starts, and how long it is."""
+
+from array import array
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lpaikit._arguments import whole
+from lpaikit.findings import Finding
+
+__all__ = ["Allocation", "Layout", "Requirement", "Slot", "align_up", "allocate", "check", "layout"]
+
+
+def align_up(value: int, alignment: int) -> int:
+    """The smallest multiple of ``alignment`` that is not below ``value``."""
+    whole("value", value)
+    whole("alignment", alignment, 1)
+    return (value + alignment - 1) // alignment * alignment
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """The backend's ``startAddrAlignment`` and ``sizeAlignment``, in bytes."""
+
+    start: int
+    size: int
+
+    def __post_init__(self) -> None:
+        whole("the start alignment", self.start, 1)
+        whole("the size alignment", self.size, 1)
+
+
+def check(address: int, size: int, requirement: Requirement, name: str = "buffer") -> list[Finding]:
+    """One finding for a misaligned address, and one for a misaligned size."""
+    found = []
+    start = align_up(whole("address", address), requirement.start)
+    if start != address:
+        past = address % requirement.start
+        message = (
+            f"{name} starts at {address:#x}, {past} byte{'s' * (past != 1)} past "
+            f"a multiple of {requirement.start}"
+        )
+        found.append(Finding("misaligned_buffer", "error", message, f"start it at {start:#x}"))
+    padded = align_up(whole("size", size), requirement.size)
+    if padded != size:
+        message = f"{name} is {size:,} bytes long, which is no multiple of {requirement.size}"
+        found.append(Finding("misaligned_buffer", "error", message, f"allocate {padded:,} bytes"))
+    return found
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One buffer in a layout: ``gap`` is skipped before it, and ``tail`` pads its size."""
+
+    name: str
+    address: int
+    size: int
+    gap: int
+    tail: int
+
+    @property
+    def end(self) -> int:
+        """The first address after the padded buffer."""
+        return self.address + self.size + self.tail
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Buffers in one block of ``total`` bytes, of which ``padding`` hold nothing."""
+
+    slots: tuple[Slot, ...]
+    total: int
+    padding: int
+
+
+def layout(sizes: Mapping[str, int], requirement: Requirement, base: int = 0) -> Layout:
+    """Place buffers one after another from the address ``base``, each of them aligned."""
+    slots = []
+    end = whole("base", base)
+    for name, size in sizes.items():
+        address = align_up(end, requirement.start)
+        tail = align_up(whole(f"the size of {name}", size), requirement.size) - size
+        slots.append(Slot(name, address, size, address - end, tail))
+        end = slots[-1].end
+    return Layout(tuple(slots), end - base, sum(slot.gap + slot.tail for slot in slots))
+
+
+@dataclass(frozen=True)
+class Allocation:
+    """Zeroed, writable memory of this process, and the address at which it really starts."""
+
+    data: memoryview
+    address: int
+
+
+def allocate(size: int, requirement: Requirement) -> Allocation:
+    """Allocate a little too much, then skip to the first aligned address, as C code does."""
+    padded = align_up(whole("size", size, 1), requirement.size)
+    block = array("B", bytes(padded + requirement.start - 1))
+    base = block.buffer_info()[0]
+    skip = align_up(base, requirement.start) - base
+    return Allocation(memoryview(block)[skip : skip + padded], base + skip)
