@@ -1,0 +1,197 @@
+"""The one state machine: which handles exist, and which call may come next.
+
+The simulated runtime and the trace check both feed it. It knows nothing of memory, modes or time.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from lpaikit.findings import Finding, Severity
+
+SUCCESS = "QNN_SUCCESS"
+UNKNOWN_ERROR = "error (code not established)"
+
+
+class Signature(NamedTuple):
+    takes: str = ""
+    makes: str = ""
+
+
+CALLS = {
+    "QnnBackend_create": Signature(makes="backend"),
+    "QnnBackend_getProperty": Signature("backend"),
+    "QnnBackend_free": Signature("backend"),
+    "QnnSystemContext_create": Signature(makes="system"),
+    "QnnSystemContext_getBinaryInfo": Signature("system"),
+    "QnnSystemContext_free": Signature("system"),
+    "QnnContext_create": Signature("backend", "context"),
+    "QnnContext_createFromBinary": Signature("backend", "context"),
+    "QnnContext_free": Signature("context"),
+    "QnnMem_register": Signature("context"),
+    "QnnGraph_create": Signature("context", "graph"),
+    "QnnGraph_retrieve": Signature("context", "graph"),
+    "QnnGraph_addNode": Signature("graph"),
+    "QnnTensor_createGraphTensor": Signature("graph"),
+    "QnnGraph_getProperty": Signature("graph"),
+    "QnnGraph_setConfig": Signature("graph"),
+    "QnnGraph_finalize": Signature("graph"),
+    "QnnGraph_execute": Signature("graph"),
+}
+_FREED_BY = {
+    "backend": "QnnBackend_free",
+    "system": "QnnSystemContext_free",
+    "context": "QnnContext_free",
+}
+# Statuses are QNN's common names, as HTP returns them. None was seen on LPAI.
+_INVALID = {
+    "context": "QNN_CONTEXT_ERROR_INVALID_HANDLE",
+    "graph": "QNN_GRAPH_ERROR_INVALID_HANDLE",
+}
+_EDITS = {
+    "QnnGraph_create": "QNN_COMMON_ERROR_GENERAL",
+    "QnnGraph_addNode": "QNN_GRAPH_ERROR_GRAPH_FINALIZED",
+    "QnnTensor_createGraphTensor": "QNN_GRAPH_ERROR_GRAPH_FINALIZED",
+}
+
+
+@dataclass(eq=False, repr=False)
+class Handle:
+    """A "backend", "system", "context" or "graph". An orphan's backend was freed under it."""
+
+    kind: str
+    name: str
+    parent: "Handle | None" = None
+    state: Literal["live", "freed", "orphaned"] = "live"
+    from_binary: bool = False
+    finalized: bool = False
+
+    def __repr__(self) -> str:
+        return f"<{self.name}, {self.state}>"
+
+    @property
+    def root(self) -> "Handle":
+        return self.parent.root if self.parent else self
+
+
+class Fault(NamedTuple):
+    """A broken rule, and what the call returns. With ``SUCCESS`` the call goes through."""
+
+    finding: Finding
+    status: str = UNKNOWN_ERROR
+
+
+def fault(
+    rule: str, message: str, fix: str, status: str = UNKNOWN_ERROR, severity: Severity = "error"
+) -> Fault:
+    return Fault(Finding(rule, severity, message, fix), status)
+
+
+class Machine:
+    """Ask ``check`` first. Unless it gives a fault that fails the call, ``apply`` the call."""
+
+    def __init__(self, finalize_after_retrieve: bool = True) -> None:
+        self.finalize_after_retrieve = finalize_after_retrieve
+        self.handles: list[Handle] = []
+        self._live: list[Handle] = []
+
+    def live(self, *kinds: str) -> list[Handle]:
+        return [handle for handle in self._live if handle.kind in kinds]
+
+    def check(self, call: str, target: Handle | None = None) -> Fault | None:
+        kind = CALLS[call].takes
+        if not kind:
+            return None
+        invalid = _INVALID.get(kind, UNKNOWN_ERROR)
+        if target is None or target.kind != kind:
+            makers = " or ".join(name for name, made in CALLS.items() if made.makes == kind)
+            given = target.name if target else "a null handle"
+            message = f"{call} needs a {kind} handle, but got {given}"
+            return fault(
+                "invalid_handle", message, f"pass what a successful {makers} gave", invalid
+            )
+        if target.state != "live":
+            return _dead(call, target, invalid)
+        if call == _FREED_BY.get(kind):
+            return self._too_early(call, target)
+        if call in _EDITS and (target.from_binary or target.finalized):
+            why = "came from a context binary" if target.from_binary else "is finalized"
+            message = f"{call} would change {target.name}, which {why}"
+            fix = "change the model, generate the binary again, and create a new context"
+            return fault("context_immutable", message, fix, _EDITS[call])
+        if call == "QnnGraph_execute" and not target.finalized:
+            why = "; on LPAI a retrieved graph needs it too" if target.from_binary else ""
+            message = f"{target.name} is executed without QnnGraph_finalize{why}"
+            fix = "call QnnGraph_finalize once, after the graph's configuration"
+            return fault(
+                "execute_before_finalize", message, fix, "QNN_GRAPH_ERROR_GRAPH_NOT_FINALIZED"
+            )
+        return None
+
+    def apply(self, call: str, target: Handle | None = None, name: str = "") -> Handle | None:
+        """Carry out the call. If it makes a handle, give that one, under ``name``."""
+        if target and call == _FREED_BY.get(target.kind):
+            self._free(target)
+        elif target and call == "QnnGraph_finalize":
+            target.finalized = True
+        if not (kind := CALLS[call].makes):
+            return None
+        if call == "QnnGraph_retrieve":
+            for graph in self.live("graph"):
+                if graph.parent is target and graph.name == name:
+                    return graph
+        made = Handle(kind, name, target)
+        made.from_binary = call in ("QnnContext_createFromBinary", "QnnGraph_retrieve")
+        made.finalized = call == "QnnGraph_retrieve" and not self.finalize_after_retrieve
+        self.handles.append(made)
+        self._live.append(made)
+        return made
+
+    def leaks(self) -> list[tuple[Handle, Finding]]:
+        """What is still live. A graph has no free call: it goes with its context."""
+        found = []
+        for handle in reversed(self.live(*_FREED_BY)):
+            fix = f"call {_FREED_BY[handle.kind]} on it before the program ends"
+            message = f"{handle.name} is never freed"
+            found.append((handle, Finding("resource_leak", "error", message, fix)))
+        return found
+
+    def _free(self, target: Handle) -> None:
+        for handle in self._live:
+            if target in (handle, handle.parent, handle.root):
+                orphan = target.kind == "backend" and handle is not target
+                handle.state = "orphaned" if orphan else "freed"
+        self._live = [handle for handle in self._live if handle.state == "live"]
+
+    def _too_early(self, call: str, target: Handle) -> Fault | None:
+        first = []
+        if target.kind == "system":
+            # A second system context is a passing reader of metadata, not the application's own.
+            first = self.live("context") if self.live("system") == [target] else []
+        elif target.kind == "backend":
+            first = [context for context in self.live("context") if context.parent is target]
+            first += self.live("system") if self.live("backend") == [target] else []
+        if not first:
+            return None
+        names = " and ".join(handle.name for handle in first)
+        message = f"{call} frees {target.name} while {names} {'are' if first[1:] else 'is'} live"
+        fix = (
+            f"call {_FREED_BY[first[0].kind]} first: the order is context, system context, backend"
+        )
+        return fault("teardown_order", message, fix, SUCCESS)
+
+
+def _dead(call: str, target: Handle, status: str) -> Fault:
+    orphaned = target.state == "orphaned"
+    if call == _FREED_BY.get(target.kind):
+        if orphaned:  # the error was reported at QnnBackend_free; this is where it shows
+            message = f"{call} comes too late: {target.name} died with {target.root.name}"
+            return fault("teardown_order", message, "free it before the backend", status, "note")
+        message = f"{call} frees {target.name} a second time"
+        fix = "give the handle one owner, and set it to null when it is freed"
+        return fault("teardown_order", message, fix, status)
+    owner = target.root if orphaned else target.parent if target.kind == "graph" else None
+    gone = f"{target.name} after {owner.name if owner else 'it'} was freed"
+    again = "a new context from the binary" if target.parent else "a new one"
+    return fault(
+        "use_after_free", f"{call} uses {gone}", f"free it later, or create {again}", status
+    )
