@@ -1,0 +1,24 @@
+"""Chips, SDK releases and the SDK's commands. This builds text and runs nothing.
+
+No command has been run against an LPAI library or device. A ``host`` is ``"linux"``, for a POSIX
+shell, or ``"windows"``, for PowerShell.
+"""
+
+from lpaikit.sdk._commands import converter, generator, net_run, profile_viewer, sign
+from lpaikit.sdk._runbook import runbook
+from lpaikit.sdk._versions import RELEASES, SOCS, Release, Soc, check_binary, sdk_for
+
+__all__ = [
+    "RELEASES",
+    "SOCS",
+    "Release",
+    "Soc",
+    "check_binary",
+    "converter",
+    "generator",
+    "net_run",
+    "profile_viewer",
+    "runbook",
+    "sdk_for",
+    "sign",
+]

@@ -1,0 +1,144 @@
+"""The SDK's command lines, with published flags only, quoted for the host's shell."""
+
+import re
+import shlex
+from pathlib import PurePath
+
+from lpaikit import backends
+from lpaikit._arguments import MODES, one_of
+
+DEVICE = "/data/local/tmp/lpai"
+_CONVERTERS = {".onnx": "onnx", ".pb": "tensorflow", ".tflite": "tflite"}
+
+
+def converter(model: str) -> str:
+    """The name of the converter for a model file. Its flags for LPAI are not established."""
+    suffix = one_of("the model's suffix", PurePath(_path(model)).suffix.lower(), _CONVERTERS)
+    return f"qnn-{_CONVERTERS[suffix]}-converter"
+
+
+def generator(
+    model: str,
+    name: str = "kws",
+    *,
+    config_file: str = "config.json",
+    output_dir: str = ".",
+    host: str = "linux",
+) -> str:
+    """Compile a converted model, a ``.dlc`` file or a model library, to ``<name>.bin``."""
+    suffix = PurePath(_path(model)).suffix.lower()
+    one_of("a converted model's suffix", suffix, (".dlc", ".dll" if windows(host) else ".so"))
+    if _path(name).endswith(".bin"):
+        raise ValueError(f"name is {name!r}; leave out .bin, which the generator adds")
+    return _command(
+        host,
+        "qnn-context-binary-generator",
+        f"--backend {_simulator(host)}",
+        f"{'--dlc_path' if suffix == '.dlc' else '--model'} {quote(model, host)}",
+        f"--config_file {quote(config_file, host)}",
+        f"--binary_file {quote(name, host)}",
+        f"--output_dir {quote(output_dir, host)}",
+    )
+
+
+def net_run(
+    mode: str = "fastrpc",
+    binary: str = "kws.bin",
+    *,
+    input_list: str = "inputs.txt",
+    output_dir: str = "output",
+    config_file: str | None = None,
+    profiling_level: str | None = None,
+    host: str = "linux",
+) -> str:
+    """Run a context binary: on the host in x86 mode, else in the runbook's folder on Android."""
+    backend = _simulator(host)
+    program = "qnn-net-run"
+    if one_of("mode", mode, MODES) != "x86":
+        host, program = "linux", "./qnn-net-run"
+        backend = f"{DEVICE}{'/adsp' if mode == 'direct' else ''}/libQnnLpai.so"
+    if mode == "direct" and config_file is None:
+        raise ValueError(
+            "config_file is None; direct mode needs one that sets is_persistent_binary"
+        )
+    flags = [
+        f"--backend {backend}",
+        f"--retrieve_context {quote(binary, host)}",
+        f"--input_list {quote(input_list, host)}",
+        f"--output_dir {quote(output_dir, host)}",
+    ]
+    if config_file is not None:
+        flags.append(f"--config_file {quote(config_file, host)}")
+    if profiling_level is not None:
+        level = one_of("profiling_level", profiling_level, ("basic", "detailed"))
+        flags.append(f"--profiling_level {level}")
+    if mode == "direct":
+        flags.append("--direct_mode")
+    return _command(host, program, *flags)
+
+
+def profile_viewer(
+    reader: str, *, output_dir: str = "output", output: str = "profile.txt", host: str = "linux"
+) -> str:
+    """Turn a run's profile into a report. The flags are as used with HTP.
+
+    The file name of LPAI's ``reader`` library is not established: look in your SDK.
+    """
+    return _command(
+        host,
+        "qnn-profile-viewer",
+        f"--input_log {quote(f'{_path(output_dir)}/qnn-profiling-data_0.log', host)}",
+        f"--output {quote(output, host)}",
+        f"--reader {quote(reader, host)}",
+    )
+
+
+def sign(file: backends.File, output_dir: str = "signed", *, host: str = "linux") -> str:
+    """Sign a DSP-side library with the Hexagon SDK's signer."""
+    if not file.sign:
+        raise ValueError(f"file is {file.folder}/{file.name}; it must be a DSP-side library")
+    return _command(
+        host,
+        f"python {under('HEXAGON_SDK_ROOT', 'tools/elfsigner/elfsigner.py', host)}",
+        f"-i {in_sdk(file, host)} -o {quote(output_dir, host)}",
+    )
+
+
+def windows(host: str) -> bool:
+    return one_of("host", host, ("linux", "windows")) == "windows"
+
+
+def quote(path: str, host: str) -> str:
+    if not windows(host):
+        return shlex.quote(_path(path))
+    if '"' in _path(path):
+        raise ValueError(f"a path is {path!r}; on Windows it must hold no double quote")
+    if re.fullmatch(r"[A-Za-z.][\w./\\:-]*", path):
+        return path
+    # PowerShell also ends a string at a typographic single quote.
+    return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", path) + "'"
+
+
+def under(variable: str, path: str, host: str) -> str:
+    """One of the kit's own paths, below the folder that a variable names."""
+    return f'"${"env:" if windows(host) else ""}{variable}/{path}"'
+
+
+def in_sdk(file: backends.File, host: str) -> str:
+    if not re.fullmatch(r"[\w./+-]+", path := f"{file.folder}/{file.name}"):
+        raise ValueError(f"file is {path!r}; it must be one that backends.lpai_files gives")
+    return under("QNN_SDK_ROOT", path, host)
+
+
+def _simulator(host: str) -> str:
+    return in_sdk(backends.lpai_files("x86", host=host)[0], host)
+
+
+def _path(path: str) -> str:
+    if not isinstance(path, str) or not path.isprintable() or path[:1] in ("", "-"):
+        raise ValueError(f"a path is {path!r}; it must be printable text, not starting with -")
+    return path
+
+
+def _command(host: str, *parts: str) -> str:
+    return (" `\n  " if windows(host) else " \\\n  ").join(parts)
