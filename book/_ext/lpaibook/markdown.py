@@ -1,0 +1,43 @@
+"""Plain Markdown as JupyterLab reads it, given the same meaning on the site."""
+
+import re
+
+from docutils import nodes
+from sphinx.application import Sphinx
+
+_BOXES = {
+    "Note.": "note",
+    "Warning.": "warning",
+    "Assumed.": "lpai-doubt",
+    "Untested.": "lpai-doubt",
+    "Not established.": "lpai-doubt",
+    "Sources disagree.": "lpai-doubt",
+}
+_SOURCE_LINK = re.compile(r'(<a\b[^>]*\bhref="[^":#]*)\.(?:md|ipynb)(?=["#])')
+
+
+def anchor(heading: str) -> str:
+    """JupyterLab's rule: spaces become hyphens and nothing else changes."""
+    return heading.replace(" ", "-")
+
+
+def add_anchors(app: Sphinx, doctree: nodes.document) -> None:
+    """Let links that Sphinx never resolves, those in HTML outputs, work as in JupyterLab."""
+    for section in doctree.findall(nodes.section):
+        if (slug := section.get("slug")) and slug not in doctree.ids:
+            section["ids"].append(slug)
+    for raw in list(doctree.findall(nodes.raw)):
+        raw[:] = [nodes.Text(_SOURCE_LINK.sub(r"\1.html", raw.astext()))]
+
+
+def box_labelled_quotes(app: Sphinx, doctree: nodes.document) -> None:
+    """A blockquote that starts with a bold label, such as ``**Note.**``, is an admonition."""
+    for quote in list(doctree.findall(nodes.block_quote)):
+        first = quote.next_node(nodes.paragraph)
+        if first is None:
+            continue
+        label = next((child for child in first.children if child.astext()), None)
+        if isinstance(label, nodes.strong) and (kind := _BOXES.get(label.astext())):
+            first.remove(label)
+            title = nodes.title("", label.astext().removesuffix("."))
+            quote.replace_self(nodes.admonition("", title, *quote.children, classes=[kind]))
