@@ -1,0 +1,1 @@
+"""The machinery behind ``lpaikit book`` and ``lpaikit lab``. Only those commands are public."""

@@ -1,0 +1,85 @@
+"""Build the site in a scratch folder, and only then bring the output folder up to date."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from lpaikit import knowledge
+from lpaikit._text import ESCAPE_CODES
+from lpaikit.errors import InputError
+from lpaikit.site import _layout, pages
+from lpaikit.site._folder import ManagedFolder
+
+_JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"
+_STEP = re.compile(r"(reading sources|writing output)\.\.\. \[ *(\d+)%\] (\S+)")
+_LINES_OF_CAUSE = 25
+
+
+class BuildError(Exception):
+    """The book did not build. The message gives the cause and names the whole log."""
+
+
+def build(source: Path, out: Path, progress: Callable[[str], None]) -> list[Path]:
+    """Return the files, in either folder, that were left as the user has them."""
+    if not (source / "_toc.yml").is_file():
+        raise InputError(f"{source} has no _toc.yml; give a folder that 'lpaikit lab' made")
+    if _layout.holds(source, out):
+        raise InputError(f"{out} is among the book's sources; give another folder")
+    site = ManagedFolder(out, "site")
+    own = source / knowledge.TEAM_FILE
+    team = own if own.exists() else knowledge.team_file()
+    knowledge.load(team)  # here a mistake is reported at once, under the file's real name
+    files = _layout.content(source) | _layout.machinery()
+    if team:
+        files[knowledge.TEAM_FILE] = team.read_bytes()
+    with tempfile.TemporaryDirectory(prefix="lpaikit-") as scratch:
+        stage = Path(scratch).resolve()
+        ManagedFolder(stage, "stage").update(files)
+        kept = [source / name for name in pages.write(stage)]
+        _run_jupyter_book(stage, source, progress)
+        html = stage / "_build" / "html"
+        paths = [path for path in html.rglob("*") if path.is_file()]
+        built = {path.relative_to(html).as_posix(): path.read_bytes() for path in paths}
+    return kept + [out / name for name in site.update(built)]
+
+
+def _run_jupyter_book(stage: Path, source: Path, progress: Callable[[str], None]) -> None:
+    team = stage / knowledge.TEAM_FILE
+    variables = {
+        knowledge.TEAM_VARIABLE: str(team) if team.exists() else "",
+        "JUPYTER_PREFER_ENV_PATH": "1",  # this environment's kernel, not the user's python3
+        "PYTHONUNBUFFERED": "1",
+        "PYTHONUTF8": "1",
+    }
+    command = [sys.executable, "-P", "-c", _JUPYTER_BOOK, "build", "-W", "--keep-going", str(stage)]
+    log = []
+    progress("Setting up. The first build also fetches the files that run Python in a browser.")
+    with subprocess.Popen(
+        command,
+        env=os.environ | variables,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as child:
+        for raw in child.stdout or ():
+            line = ESCAPE_CODES.sub("", raw).replace(str(stage), str(source)).rstrip()
+            log.append(line)
+            if step := _describe(line, stage):
+                progress(step)
+    if child.returncode:
+        with tempfile.NamedTemporaryFile(prefix="lpaikit-", suffix=".log", delete=False) as file:
+            file.write("\n".join(log).encode())
+        raise BuildError(f"{_cause(log)}\nThe whole log is {file.name}")
+
+
+def _describe(line: str, stage: Path) -> str:
+    return ""
+
+
+def _cause(log: list[str]) -> str:
+    return "\n".join(log[-_LINES_OF_CAUSE:])

@@ -1,0 +1,22 @@
+"""Make, or bring up to date, a team's own copy of the book."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from lpaikit import knowledge
+from lpaikit.errors import InputError
+from lpaikit.site import _layout, pages
+from lpaikit.site._folder import ManagedFolder
+
+_STARTER = Path(__file__).parent / "templates" / knowledge.TEAM_FILE
+
+
+def copy_book(folder: Path) -> list[Path]:
+    """Return the files that were left as the user has them."""
+    if folder.resolve() == _layout.RELEASE.resolve() or _layout.holds(_layout.RELEASE, folder):
+        raise InputError(f"{folder} holds the book's originals; give another folder")
+    kept = ManagedFolder(folder, "lab").update(_layout.content(_layout.RELEASE))
+    # The team's file is in no manifest: once it exists, it is never touched.
+    with suppress(FileExistsError), (folder / knowledge.TEAM_FILE).open("xb") as file:
+        file.write(_STARTER.read_bytes())
+    return [folder / name for name in (*kept, *pages.write(folder))]
