@@ -1,12 +1,15 @@
 """What a marker is made of. A marker calls the reader's answer and raises ``Wrong`` at a fault."""
 
+import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from lpaikit.findings import RuleError
 
 Marker = Callable[[Any], None]
 MARKERS: dict[str, Marker] = {}
+_PACKAGE = str(Path(__file__).parent.parent)
 
 
 class Wrong(Exception):
@@ -27,9 +30,19 @@ def attempt(given: str, answer: Callable[..., Any], *arguments: Any) -> Any:
         return answer(*arguments)
     except RuleError as error:
         finding = error.finding
-        raise Wrong(given, "no broken rule", finding.message, finding.id) from None
+        found = finding.message + _line_in(answer, error)
+        raise Wrong(given, "no broken rule", found, finding.id) from None
     except Exception as error:
-        raise Wrong(given, "no exception", f"{type(error).__name__}: {error}") from None
+        found = f"{type(error).__name__}: {error}{_line_in(answer, error)}"
+        raise Wrong(given, "no exception", found) from None
+
+
+def _line_in(answer: Callable[..., Any], error: Exception) -> str:
+    """Where in the reader's own code the error came from, if it did."""
+    file = getattr(getattr(answer, "__code__", None), "co_filename", "")
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == file]
+    return f" (line {lines[-1]})" if lines and not file.startswith(_PACKAGE) else ""
 
 
 def expect(
