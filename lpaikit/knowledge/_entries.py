@@ -1,9 +1,12 @@
 """The shape of each entry in a knowledge file."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
+
+from lpaikit.knowledge import _signals
 
 Evidence = Literal["documented", "observed on HTP", "observed on LPAI", "reported", "assumed"]
+Signal = Annotated[str, _signals.check]
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,12 @@ class Example:
 
 @dataclass(frozen=True)
 class Rule:
-    """One way to go wrong. Every tool reports it under the same id."""
+    """One way to go wrong. Every tool reports it under the same id.
+
+    A rule with a ``guide``, the question of the guided path that leads to it, is one of the
+    troubleshooter's causes. Its ``signals`` decide alone; the likely and the weak ones count only
+    on or beside a line about QNN.
+    """
 
     id: str
     title: str
@@ -57,3 +65,65 @@ class Rule:
     asks: tuple[str, ...] = ()
     tell_apart: dict[str, str] = field(default_factory=dict)
     example: Example | None = None
+    symptom: str = ""
+    guide: str = ""
+    see: tuple[str, ...] = ()
+    signals: tuple[Signal, ...] = ()
+    likely_signals: tuple[Signal, ...] = ()
+    weak_signals: tuple[Signal, ...] = ()
+
+
+@dataclass(frozen=True)
+class ErrorCode:
+    """A QNN or FastRPC error, by name. ``rules`` are its possible causes, likeliest first."""
+
+    id: str
+    number: int
+    meaning: str = ""
+    aliases: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    offset_on_dsp: bool = True
+
+    @property
+    def family(self) -> str:
+        """``"QNN"`` or ``"FastRPC"``."""
+        return "FastRPC" if self.id.startswith("AEE_") else "QNN"
+
+    @property
+    def from_dsp(self) -> int | None:
+        """The number that a FastRPC error has when the DSP raises it, where that differs."""
+        return 0x80000400 + self.number if self.family == "FastRPC" and self.offset_on_dsp else None
+
+
+@dataclass(frozen=True)
+class Note:
+    """A place where the sources disagree, or something that the teaching model assumes."""
+
+    id: str
+    title: str
+    text: str
+    sources: tuple[str, ...] = ()
+    lesson: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    """A step of the guided path, reached by picking ``choice`` at the question ``guide``."""
+
+    id: str
+    text: str
+    choice: str = ""
+    guide: str = ""
+
+
+@dataclass(frozen=True)
+class Wording:
+    """Words and log lines that belong to no one rule. The troubleshooter pools all entries."""
+
+    id: str
+    synonyms: tuple[tuple[str, ...], ...] = ()
+    stop_words: tuple[str, ...] = ()
+    harmless: tuple[Signal, ...] = ()
+    unrelated: tuple[Signal, ...] = ()
+    collect: tuple[str, ...] = ()
