@@ -44,6 +44,7 @@ _FREED_BY = {
 }
 # Statuses are QNN's common names, as HTP returns them. None was seen on LPAI.
 _INVALID = {
+    "backend": "QNN_BACKEND_ERROR_INVALID_HANDLE",
     "context": "QNN_CONTEXT_ERROR_INVALID_HANDLE",
     "graph": "QNN_GRAPH_ERROR_INVALID_HANDLE",
 }
