@@ -1,0 +1,151 @@
+"""Why does the backend not load? Check an installation, or a folder staged for a device."""
+
+import filecmp
+import os
+import posixpath
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from lpaikit import backends, native
+from lpaikit.doctor import _elf
+from lpaikit.doctor._search import Located, Staged, check_variables
+from lpaikit.errors import InputError
+from lpaikit.findings import Finding, RuleError, Severity
+from lpaikit.native._binary import BACKEND_NAMES
+from lpaikit.native._child import TIMEOUT
+
+__all__ = ["Located", "Report", "check_host", "check_staged"]
+
+_HOST = "windows" if sys.platform == "win32" else "linux"
+
+
+@dataclass
+class Report:
+    """The findings, the providers of the library that was loaded, and where each file is."""
+
+    findings: list[Finding] = field(default_factory=list)
+    providers: list[native.Provider] = field(default_factory=list)
+    libraries: list[Located] = field(default_factory=list)
+
+
+def check_host(
+    library: str | Path | None = None,
+    files: Sequence[backends.File] | None = None,
+    *,
+    environment: Mapping[str, str] = os.environ,
+    timeout: float = TIMEOUT,
+) -> Report:
+    """Check the SDK and the search paths, then load ``library`` or else the SDK's backend.
+
+    ``files``, from ``backends.lpai_files``, are those that the SDK must have: by default the x86
+    simulator's. With a ``library`` and no ``files``, only that library can cause an error.
+    """
+    report = Report(list(check_variables(environment)))
+    simulator = backends.lpai_files("x86", host=_HOST)
+    backend = next(file for file in simulator if file.role == "backend")
+    named = environment.get("QNN_SDK_ROOT", "")
+    root = Path(named) if named and Path(named, "lib").is_dir() else None
+    if root:
+        for file in [*([] if library else [backend]), *(files or simulator)]:
+            _check_sdk_file(report, root, file)
+    elif named or files or not library:
+        state = f'is "{named}", which has no lib folder' if named else "is not set"
+        message = f"QNN_SDK_ROOT {state}"
+        report.findings.append(Finding("sdk_not_found", "error", message, key="QNN_SDK_ROOT"))
+    if library:
+        if files is None:
+            report.findings = [replace(finding, severity="warning") for finding in report.findings]
+        _load(report, Path(library), timeout)
+    elif root and (path := root / backend.folder / backend.name).is_file():
+        report.findings += _check_host_path(path, environment)
+        _load(report, path, timeout)
+    report.findings = list(dict.fromkeys(report.findings))
+    report.libraries = list(dict.fromkeys(report.libraries))
+    return report
+
+
+def check_staged(
+    folder: str | Path,
+    device_dir: str,
+    environment: Mapping[str, str],
+    files: Sequence[backends.File],
+    *,
+    system: str = "android",
+) -> Report:
+    """Say which copy of each file a device would load, if ``folder`` were its ``device_dir``.
+
+    ``environment`` holds the device's path variables. Nothing is loaded, and nothing outside the
+    folder is seen.
+    """
+    if not Path(folder).is_dir():
+        raise InputError(f"{folder} is not a folder")
+    if not device_dir.startswith("/"):
+        raise InputError(f"the folder on the device is {device_dir!r}; give an absolute path")
+    direct = any(file.role == "native" for file in files)
+    staged = Staged(Path(folder), posixpath.normpath(device_dir), environment, direct, system)
+    report = Report(list(check_variables(environment)))
+    for located, findings in map(staged.locate, files):
+        report.libraries.append(located)
+        report.findings += findings
+    return report
+
+
+def _check_sdk_file(report: Report, root: Path, file: backends.File) -> None:
+    path = root / file.folder / file.name
+    if path.is_file():
+        wanted = "Windows" if path.suffix == ".dll" else file.architecture
+        report.findings += _elf.check(path, wanted, str(path))
+        report.libraries.append(Located(file.name, file.side, str(path), _elf.architecture(path)))
+        return
+    finding = Finding(
+        "skel_not_found" if file.side == "dsp" else "library_not_found",
+        # On a PC, only a tool that is given --config_file loads the extension.
+        "warning" if (file.role, file.side) == ("extension", "cpu") else "error",
+        f"the SDK has no {file.name} in {file.folder}",
+        "unpack the whole SDK, in a release that has LPAI for your hardware version",
+        str(path),
+    )
+    report.findings.append(finding)
+    report.libraries.append(Located(file.name, file.side, None, None))
+
+
+def _check_host_path(own: Path, environment: Mapping[str, str]) -> Iterator[Finding]:
+    """Only warnings: a program that names the library by its full path needs no search."""
+    search = backends.search(own.name, "cpu", environment, system=_HOST)
+    first = next((Path(path) for path in search.candidates if Path(path).is_file()), None)
+    fix = f"put {own.parent} first on {search.variable}"
+    if first is None:
+        rule, message = "library_not_found", f"no folder on it holds {own.name}"
+    elif not filecmp.cmp(first, own, shallow=False):
+        kind = _elf.architecture(first) or "no library"
+        rule, message = "library_shadowed", f"it leads first to {first} ({kind}), not to the SDK's"
+    else:
+        return
+    mended = os.pathsep.join(filter(None, (str(own.parent), environment.get(search.variable))))
+    yield Finding(rule, "warning", message, fix, key=search.variable, suggestion=mended)
+
+
+def _load(report: Report, path: Path, timeout: float) -> None:
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a file; give the library itself")
+    if not path.exists():
+        message = "there is no such file" + " behind this link" * path.is_symlink()
+        report.findings.append(Finding("library_not_found", "error", message, file=str(path)))
+        return
+    report.libraries.append(Located(path.name, "cpu", str(path), _elf.architecture(path)))
+    if faults := _elf.check(path, _elf.this_machine(), str(path)):
+        report.findings += faults
+        return
+    try:
+        report.providers = native.providers(path, timeout=timeout)
+    except RuleError as error:
+        report.findings.append(error.finding)
+        return
+    # LPAI's own ID is not established, so all that can be said is that an ID is another's.
+    if all(provider.id in BACKEND_NAMES for provider in report.providers):
+        others = " and ".join(f"{BACKEND_NAMES[p.id]} (ID {p.id})" for p in report.providers)
+        message = f"it loads and offers {others}; a search for LPAI's ID would find no provider"
+        severity: Severity = "warning" if "lpai" in path.name.lower() else "note"
+        report.findings.append(Finding("provider_not_lpai", severity, message, file=str(path)))

@@ -1,0 +1,108 @@
+"""The search paths: how they are written, and which copy of a library they lead to."""
+
+import filecmp
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from lpaikit import backends
+from lpaikit.doctor import _elf
+from lpaikit.findings import Finding, Severity
+
+_COLON = re.compile(r"(?<!\b[A-Za-z]):|:(?![\\/])")  # any but that of a drive, as in C:\
+
+
+@dataclass(frozen=True)
+class Located:
+    """A library, the copy that would load (None if none would) and the copies that it hides."""
+
+    name: str
+    side: str
+    path: str | None
+    architecture: str | None
+    hides: tuple[str, ...] = ()
+
+
+def check_variables(environment: Mapping[str, str]) -> Iterator[Finding]:
+    used = backends.search("", "dsp", environment).variable
+    value, ignored = environment.get(used, ""), environment.get("ADSP_LIBRARY_PATH", "")
+    if ignored and ignored != value:
+        message = f'it is set to "{value}", so ADSP_LIBRARY_PATH "{ignored}" is ignored'
+        yield Finding("dsp_path_overridden", "warning", message, key=used)
+    for variable in dict.fromkeys((used, "ADSP_LIBRARY_PATH")):
+        if _COLON.search(value := environment.get(variable, "")):
+            mended = _COLON.sub(";", value)
+            message = f'"{value}" is joined with ":", which FastRPC reads as part of a folder name'
+            fix = f'separate the folders with ";" and quote the value: "{mended}"'
+            severity: Severity = "error" if variable == used else "warning"
+            yield Finding("skel_not_found", severity, message, fix, key=variable, suggestion=mended)
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A folder on this machine that stands for ``device_dir``, the device's working directory."""
+
+    folder: Path
+    device_dir: str
+    environment: Mapping[str, str]
+    direct: bool
+    system: str
+
+    def locate(self, file: backends.File) -> tuple[Located, list[Finding]]:
+        search = partial(backends.search, file.name, file.side, system=self.system)
+        own = search(self.environment, direct=self.direct)
+        tried = (posixpath.normpath(posixpath.join(self.device_dir, c)) for c in own.candidates)
+        copies = {path: here for path in tried if (here := self._here(path))}
+        if not copies:
+            return Located(file.name, file.side, None, None), [self._missing(file, own.variable)]
+        (winner, loaded), *others = copies.items()
+        findings = _elf.check(loaded, file.architecture, winner)
+        hides = tuple(path for path, here in others if not filecmp.cmp(loaded, here, shallow=False))
+        if hides:
+            message = f"this copy loads, and hides a different one: {', '.join(hides)}"
+            findings.append(
+                Finding("library_shadowed", "warning", message, file=winner, key=own.variable)
+            )
+        elif winner in search({}).candidates and self._folder_with(file, unlike=loaded):
+            findings.append(self._missing(file, own.variable, firmware=winner))
+        return Located(file.name, file.side, winner, _elf.architecture(loaded), hides), findings
+
+    def _here(self, device_path: str) -> Path | None:
+        path = PurePosixPath(device_path)
+        if not path.is_relative_to(self.device_dir):
+            return None
+        here = self.folder / path.relative_to(self.device_dir)
+        return here if here.is_file() else None
+
+    def _missing(self, file: backends.File, variable: str, firmware: str = "") -> Finding:
+        rule, separator = (
+            ("skel_not_found", ";") if file.side == "dsp" else ("library_not_found", ":")
+        )
+        value = self.environment.get(variable)
+        setting = "is not set" if value is None else f'is "{value}"'
+        message = f"it {setting}, which does not lead to your {file.architecture} {file.name}"
+        if firmware:
+            message += f", so the firmware's {firmware} loads"
+        folder = self._folder_with(file, unlike=self._here(firmware))
+        if folder is None:
+            return Finding(rule, "error", message, f"push it from {file.folder}", key=variable)
+        entry = folder.parent if file.side == "dsp" and folder.name == "adsp" else folder
+        mended = separator.join(
+            dict.fromkeys([str(entry), *filter(None, re.split("[:;]", value or ""))])
+        )
+        fix = f'a copy is in {folder}; set {variable} to "{mended}"'
+        if self.direct and file.side == "dsp" and entry == folder:
+            fix = f'move it from {folder} into {folder / "adsp"}, with {variable} "{mended}"'
+        suggestion = None if mended == value else mended
+        return Finding(rule, "error", message, fix, key=variable, suggestion=suggestion)
+
+    def _folder_with(self, file: backends.File, unlike: Path | None) -> PurePosixPath | None:
+        """Where on the device there is a copy for the right processor."""
+        for path in sorted(filter(Path.is_file, self.folder.rglob(file.name))):
+            same = unlike and filecmp.cmp(path, unlike, shallow=False)
+            if not same and _elf.architecture(path) == file.architecture:
+                return PurePosixPath(self.device_dir, *path.parent.relative_to(self.folder).parts)
+        return None

@@ -1,0 +1,113 @@
+"""The same call sequences on the teaching model and on the real HTP simulator, compared."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from lpaikit import lifecycle, native
+from lpaikit.lifecycle._machine import SUCCESS
+from lpaikit.native._application import damaged
+
+__all__ = ["Comparison", "compare"]
+
+_LPAI_ONLY = "lpai:"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One scenario: the model's first broken rule, HTP's first error, and whether they agree.
+
+    They agree when the same calls fail, with the same error name wherever HTP gives one, and
+    either both find a fault or neither does. ``reason`` explains a difference that is expected.
+    """
+
+    scenario: str
+    model: str
+    htp: str
+    agree: bool
+    reason: str
+
+
+class _Scenario(NamedTuple):
+    steps: list[str]
+    differs: str = ""
+    disable_async: bool = True
+
+
+def compare(binary: str | Path) -> list[Comparison]:
+    """Run every scenario on both. ``binary`` comes from ``native.compile_example``."""
+    return [_compare(name, scenario, binary) for name, scenario in _scenarios().items()]
+
+
+def _scenarios() -> dict[str, _Scenario]:
+    data = tomllib.loads(Path(__file__).with_name("scenarios.toml").read_text("utf-8"))
+    for entry in data["scenarios"].values():
+        entry["steps"] = [s for step in entry["steps"] for s in data["phrases"].get(step, [step])]
+    return {name: _Scenario(**entry) for name, entry in data["scenarios"].items()}
+
+
+def _compare(name: str, scenario: _Scenario, binary: str | Path) -> Comparison:
+    model = _Model(scenario.disable_async)
+    made = [(step, model.make(step.removeprefix(_LPAI_ONLY))) for step in scenario.steps]
+    shared = [(step, status) for step, status in made if not step.startswith(_LPAI_ONLY)]
+    rule = model.finish()
+    calls = native.run([step for step, _ in shared], binary)
+    errors = [f"{call.code} from {call.call.split()[0]}" for call in calls if call.code]
+    errors += ["wrong scores" for call in calls if call.scores and not _close(call.scores)]
+    same_calls = all(
+        (status != SUCCESS) == bool(call.code) and call.error in ("", status)
+        for (_, status), call in zip(shared, calls, strict=True)
+    )
+    agree = same_calls and bool(rule) == bool(errors) and "wrong scores" not in errors
+    htp = errors[0] if errors else "no error"
+    return Comparison(name, rule or "no error", htp, agree, scenario.differs)
+
+
+def _close(scores: tuple[int, ...]) -> bool:
+    """Within one step of the reference, as integer arithmetic may round the other way."""
+    return all(abs(a - b) <= 1 for a, b in zip(scores, native.reference_scores(), strict=True))
+
+
+class _Model:
+    """The twin of the real application, on the simulated runtime."""
+
+    def __init__(self, disable_async: bool) -> None:
+        self.runtime = lifecycle.Runtime("x86", strict=False, disable_async=disable_async)
+        self.app = lifecycle.App(self.runtime)
+
+    def make(self, step: str) -> str:
+        """Make one call, and give its status."""
+        rt, app = self.runtime, self.app
+        name, *words = step.split()
+        call = getattr(rt, name)
+        match name:
+            case "QnnBackend_create":
+                providers = rt.QnnInterface_getProviders(rt.dlopen("libQnnLpai.so"))
+                app.backend = call(rt.pick_provider(providers, "LPAI"))
+            case "QnnContext_create":
+                app.context = call(app.backend)
+            case "QnnContext_createFromBinary":
+                binary = rt.load_file(damaged(lifecycle.compile_binary(), *words))
+                app.context = call(app.backend, binary)
+            case "QnnGraph_create" | "QnnGraph_retrieve":
+                app.graph = call(app.context, *words)
+            case "QnnGraph_execute":
+                size, offset = 32 if "short" in words else 64, int("misaligned" in words)
+                scores = rt.allocate("scores", 32)
+                call(app.graph, rt.allocate("features", size, offset=offset), scores)
+                rt.read(scores, len(native.reference_scores()))
+            case "QnnContext_free":
+                call(app.context)
+            case "QnnBackend_free":
+                call(app.backend)
+            case _:
+                call(app.graph)
+        return next(record.status for record in reversed(rt.calls) if record.name == name)
+
+    def finish(self) -> str:
+        """Give back the buffers, exit, and name the first rule that was broken."""
+        for buffer in self.runtime.buffers:
+            self.runtime.free(buffer)
+        self.runtime.exit()
+        return next((finding.id for finding in self.runtime.findings), "")

@@ -1,0 +1,159 @@
+"""Check the order of an application's QNN calls in a Saver trace, with the model's own rules."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+import webencodings
+
+from lpaikit._arguments import one_of
+from lpaikit._text import ESCAPE_CODES, open_input
+from lpaikit.errors import InputError
+from lpaikit.findings import Finding
+from lpaikit.lifecycle._machine import CALLS, SUCCESS, Handle, Machine
+
+__all__ = ["UNCHECKED", "Report", "check_file", "check_text", "is_trace"]
+
+#: What a trace cannot show, and so what no report vouches for.
+UNCHECKED = (
+    "the system context",
+    "the execution mode",
+    "the memory pools",
+    "calls on a freed handle that Saver refused without recording them",
+)
+
+_BLOCK = 2**20  # a trace shows itself within one block, and no call is longer
+_OPENING = r"^[ \t]*VALIDATE\( ?\w+, ?"
+_SIGN = re.compile(
+    rf"{_OPENING}(?:interface\.|QnnInterface_getProviders)|^#define VALIDATE\(res, value\)", re.M
+)
+_CALL = re.compile(rf"{_OPENING}interface\.(\w*)(?:\((.*)\) ?\) ?;)?")
+_END = re.compile(r"\}|[ \t]*return error ==")
+_MADE = re.compile(r".*& ?(\w+)")
+# Saver writes QnnGraph_addNode as graphAddNode.
+_MODELLED = {call[3:].replace("_", "").lower(): call for call in CALLS} | {
+    "contextcreatefrombinarywithsignal": "QnnContext_createFromBinary",
+    "graphexecuteasync": "QnnGraph_execute",
+}
+
+
+@dataclass(frozen=True)
+class Report:
+    """The findings, the number of calls, and how often each call went unjudged."""
+
+    findings: tuple[Finding, ...]
+    calls: int
+    unmodelled: dict[str, int]
+    truncated: bool
+
+    @property
+    def summary(self) -> str:
+        """How much was judged, and what went unchecked."""
+        others = ", ".join(f"{name} ({count})" for name, count in self.unmodelled.items())
+        judged = self.calls - sum(self.unmodelled.values())
+        return (
+            f"Judged {judged:,} of {self.calls:,} calls, on the order of handles only.\n"
+            + (f"Only counted: {others}.\n" if others else "")
+            + f"Unchecked: {', '.join(UNCHECKED[:-1])}, and {UNCHECKED[-1]}."
+        )
+
+
+def is_trace(text: str) -> bool:
+    """Whether a text looks like Saver's output. Only its first megabyte is read."""
+    return bool(_SIGN.search(ESCAPE_CODES.sub("", text[:_BLOCK]).replace("\r", "\n")))
+
+
+def check_text(text: str, backend: str = "lpai", file: str | None = None) -> Report:
+    """Check a trace. ``backend="htp"`` drops LPAI's rule that a retrieved graph be finalized."""
+    return _check(iter([text.removeprefix("\ufeff")]), backend, file)
+
+
+def check_file(path: str | Path, backend: str = "lpai") -> Report:
+    """Check a ``saver_output.c`` of any size, a block at a time."""
+    with open_input(Path(path)) as file:
+        texts, _ = webencodings.iter_decode(iter(lambda: file.read(_BLOCK), b""), "utf-8")
+        return _check(texts, backend, str(path))
+
+
+def _check(texts: Iterator[str], backend: str, file: str | None) -> Report:
+    replay = _Replay(Machine(one_of("backend", backend, ("lpai", "htp")) == "lpai"))
+    if not is_trace(head := next(texts, "")):
+        wanted = "it has no line like VALIDATE(error, interface.backendCreate(...));"
+        raise InputError(f"{file or 'the text'} is not a Saver trace: {wanted}")
+    ended, last, unclosed = False, 0, 0
+    for number, line in enumerate(_lines(chain([head], texts)), 1):
+        if not line.strip():
+            continue
+        if unclosed:
+            message = "a call is not closed on its line; give the trace as Saver wrote it"
+            raise InputError(f"{file or 'the text'}, line {unclosed}: {message}")
+        last, call = number, _CALL.match(line)
+        if not call:
+            ended = ended or bool(_END.match(line))
+        elif call[2] is None:
+            ended, unclosed = False, number
+        else:
+            ended = False
+            replay.feed(number, call[1], call[2])
+    cut = "the trace is truncated: it stops before the program's end, so leaks are not judged"
+    ending = replay.leaks() if ended else [Finding("trace_truncated", "warning", cut, line=last)]
+    findings = tuple(replace(finding, file=file) for finding in (*replay.faults(), *ending))
+    return Report(findings, replay.calls, dict(replay.unmodelled), not ended)
+
+
+def _lines(texts: Iterable[str]) -> Iterator[str]:
+    rest = ""
+    for text in texts:
+        # A final \r waits for the next block, which may start with its \n.
+        *lines, rest = re.split(r"\r\n|\n|\r(?!\Z)", rest + text)
+        yield from (ESCAPE_CODES.sub("", line) for line in lines)
+        rest = rest[:_BLOCK]
+    yield ESCAPE_CODES.sub("", rest)
+
+
+class _Replay:
+    """Feeds calls to the state machine, and knows which variable holds which handle."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.calls = 0
+        self.unmodelled: Counter[str] = Counter()
+        self.variables: dict[tuple[str, str], Handle] = {}
+        self.made_on: dict[Handle, int] = {}
+        self.lines: dict[Finding, int] = {}
+        self.times: Counter[Finding] = Counter()
+
+    def feed(self, line: int, function: str, arguments: str) -> None:
+        self.calls += 1
+        call = _MODELLED.get(function.lower(), "")
+        takes, makes = CALLS.get(call, ("", ""))
+        given = arguments.partition(",")[0].strip()
+        target = self.variables.get((takes, given))
+        # A handle from a call that failed, or that is not modelled, cannot be judged.
+        if not call or (takes and not target and given != "NULL"):
+            self.unmodelled[function] += 1
+            return
+        if fault := self.machine.check(call, target):
+            self.lines.setdefault(fault.finding, line)
+            self.times[fault.finding] += 1
+            if fault.status != SUCCESS:
+                return
+        made = _MADE.match(arguments) if makes else None
+        names = [made[1] if made else f"the {makes} of line {line}"]
+        if call == "QnnGraph_retrieve":  # Saver fills in "kws", and then calls it "context_0_kws"
+            names.insert(0, f"{given}_{names[0]}")
+        if handle := self.machine.apply(call, target, names[0]):
+            self.variables.update({(makes, name): handle for name in names})
+            self.made_on.setdefault(handle, line)
+
+    def faults(self) -> Iterator[Finding]:
+        """Each fault once, at its first line: a loop would repeat it for every frame."""
+        for finding, line in self.lines.items():
+            times = f" ({count:,} times)" if (count := self.times[finding]) > 1 else ""
+            yield replace(finding, line=line, message=finding.message + times)
+
+    def leaks(self) -> list[Finding]:
+        return [replace(leak, line=self.made_on[handle]) for handle, leak in self.machine.leaks()]
