@@ -135,7 +135,10 @@ def search(
         variable, separator, slash = (
             ("PATH", ";", "\\") if windows else ("LD_LIBRARY_PATH", ":", "/")
         )
-        entries = _entries(environment.get(variable, ""), separator, slash)
+        value = environment.get(variable, "")
+        if system == "linux":  # glibc splits at either mark; Android's loader does not
+            value = value.replace(";", ":")
+        entries = _entries(value, separator, slash)
         paths = [f"{entry}{slash}{name}" for entry in entries]
     else:
         defaults = _DSP_DEFAULTS[one_of("system", system, _DSP_DEFAULTS)]

@@ -69,6 +69,9 @@ def test_the_firmware_copy_wins_when_ours_is_missed(environment, direct, ours):
 def test_cpu_separators():
     linux = backends.search("x", "cpu", {"LD_LIBRARY_PATH": "/a:/b"}, {"/b/x", "/a/x"})
     assert linux.copies == ("/a/x", "/b/x")
+    for system, paths in (("linux", ("/a/x", "/b/x")), ("android", ("/a;/b/x",))):
+        found = backends.search("x", "cpu", {"LD_LIBRARY_PATH": "/a;/b"}, system=system)
+        assert found.candidates == paths
     windows = backends.search("x", "cpu", {"PATH": "C:\\a\\;D:\\b"}, system="windows")
     assert windows.candidates == ("C:\\a\\x", "D:\\b\\x")
 
