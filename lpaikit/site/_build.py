@@ -1,10 +1,12 @@
 """Build the site in a scratch folder, and only then bring the output folder up to date."""
 
+import itertools
 import os
 import re
 import subprocess
 import sys
 import tempfile
+import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,8 +17,13 @@ from lpaikit.site import _layout, pages
 from lpaikit.site._folder import ManagedFolder
 
 _JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"
-_STEP = re.compile(r"(reading sources|writing output)\.\.\. \[ *(\d+)%\] (\S+)")
-_LINES_OF_CAUSE = 25
+_LESSON = re.compile(r"([^/\\]+\.ipynb): Executing notebook")
+_CELL_FAILURE = re.compile(r"the following cell:\n-+\n(.*?)\n-{9,}\n(.*?)\n+The above exc", re.S)
+_SPHINX_FAILURE = re.compile(
+    r"^(?:\w+ error.*|Exception occurred):\n(?:(?!Traceback|The full).+\n)+", re.M
+)
+_WARNING = re.compile(r"^.*\b(?:WARNING|ERROR|CRITICAL): .*", re.M)
+_LINES_OF_CAUSE = 20
 
 
 class BuildError(Exception):
@@ -56,7 +63,7 @@ def _run_jupyter_book(stage: Path, source: Path, progress: Callable[[str], None]
         "PYTHONUTF8": "1",
     }
     command = [sys.executable, "-P", "-c", _JUPYTER_BOOK, "build", "-W", "--keep-going", str(stage)]
-    log = []
+    lines, total, count = [], len(list(stage.glob("*/*.ipynb"))), itertools.count(1)
     progress("Setting up. The first build also fetches the files that run Python in a browser.")
     with subprocess.Popen(
         command,
@@ -66,20 +73,23 @@ def _run_jupyter_book(stage: Path, source: Path, progress: Callable[[str], None]
         encoding="utf-8",
         errors="replace",
     ) as child:
-        for raw in child.stdout or ():
-            line = ESCAPE_CODES.sub("", raw).replace(str(stage), str(source)).rstrip()
-            log.append(line)
-            if step := _describe(line, stage):
-                progress(step)
+        for line in child.stdout or ():
+            lines.append(ESCAPE_CODES.sub("", line).replace(str(stage), str(source)))
+            if lesson := _LESSON.search(line):
+                progress(f"[{next(count)}/{total}] Running {lesson[1]}")
+            elif "preparing documents" in line:
+                progress("Writing the pages")
     if child.returncode:
+        log = "".join(lines)
         with tempfile.NamedTemporaryFile(prefix="lpaikit-", suffix=".log", delete=False) as file:
-            file.write("\n".join(log).encode())
+            file.write(log.encode())
         raise BuildError(f"{_cause(log)}\nThe whole log is {file.name}")
 
 
-def _describe(line: str, stage: Path) -> str:
-    return ""
-
-
-def _cause(log: list[str]) -> str:
-    return "\n".join(log[-_LINES_OF_CAUSE:])
+def _cause(log: str) -> str:
+    """What the author needs to know, without Jupyter Book's three tracebacks."""
+    if cell := _CELL_FAILURE.search(log):
+        code, error = textwrap.indent(cell[1], "    "), cell[2].rpartition("\n\n")[2]
+        return f"This cell of {_LESSON.findall(log)[-1]} failed:\n{code}\n{error}"
+    lines = "\n".join(_SPHINX_FAILURE.findall(log) or _WARNING.findall(log)).splitlines()
+    return "\n".join(lines[:_LINES_OF_CAUSE] or log.splitlines()[-_LINES_OF_CAUSE:])
