@@ -1,0 +1,49 @@
+"""``lpaikit check``: the config files."""
+
+import argparse
+from pathlib import Path
+
+from lpaikit._arguments import MODES
+from lpaikit.cli import Commands, add_json_flag
+from lpaikit.cli._output import report_findings, say
+
+
+def add_commands(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "check",
+        help="find every fault in config files",
+        description="Check the outer file and the parameters file, and the files that they name. "
+        "Files given together are judged together, so give the compile-time file with the "
+        "run-time one. A file may have 1 MB and 64 levels of nesting.",
+        epilog="Example: lpaikit check config.json compile.conf --mode direct",
+    )
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="in any order")
+    parser.add_argument("--mode", choices=MODES, help="also apply the rules of this mode")
+    parser.add_argument("--strict", action="store_true", help="exit 1 on a warning too")
+    parser.add_argument(
+        "--explain", action="store_true", help="if there is no error, say what the files do"
+    )
+    add_json_flag(parser)
+    parser.set_defaults(run=_check)
+
+
+def _check(arguments: argparse.Namespace) -> int:
+    from dataclasses import asdict
+
+    from lpaikit import config, show
+    from lpaikit.config._explain import describe
+    from lpaikit.config._keys import KINDS
+
+    documents = config._review(arguments.files, arguments.mode)
+    findings = [finding for document in documents for finding in document.findings]
+    severities = {finding.severity for finding in findings}
+    explanation = describe(documents) if arguments.explain and "error" not in severities else None
+    more: dict[str, object] = {"files": [{"file": d.name, "kind": d.kind} for d in documents]}
+    if arguments.explain:
+        more["explanation"] = explanation and asdict(explanation)
+    if not arguments.json:
+        say("Checked " + ", ".join(f"{d.name} ({KINDS[d.kind]})" for d in documents) + "\n")
+        if explanation:
+            say(f"{explanation}\n\n{show.table(explanation.settings, 'key', 'value', 'origin')}\n")
+    status = report_findings(findings, arguments.json, **more)
+    return int(status or (arguments.strict and "warning" in severities))

@@ -1,0 +1,68 @@
+"""Write, check and explain the JSON files that the SDK's tools read."""
+
+import re
+from collections.abc import Sequence
+
+from lpaikit._arguments import MODES, one_of
+from lpaikit._text import ESCAPE_CODES
+from lpaikit.config._across import check_together
+from lpaikit.config._document import Document
+from lpaikit.config._explain import Explanation, describe
+from lpaikit.config._files import Config, gather
+from lpaikit.config._write import key_table, outer, parameters, schema
+from lpaikit.findings import Finding
+
+__all__ = [
+    "Explanation",
+    "check",
+    "explain",
+    "is_config",
+    "key_table",
+    "outer",
+    "parameters",
+    "schema",
+]
+
+# After any comments or code fence: an object, a list of objects, or a member without its braces.
+_OPENING = re.compile(
+    r"""(?:[\s\ufeff]++|(?://|#|```).*+|/\*(?s:.*?)\*/)*+(?:\[\s*+)?(?:\{|["'“]\w++["'”] *+:)"""
+)
+_JSON_LINES = re.compile(r'^\{.*\}\s*+\n\{|"(?:msg|message)" *:', re.MULTILINE)
+
+
+def check(
+    *configs: Config, mode: str | None = None, names: Sequence[str] = (), paths: bool = True
+) -> list[Finding]:
+    """Every fault in the configs, which are judged together, in order of file and line.
+
+    A config is JSON text, a dict, or a ``Path``; the files that a ``Path`` names are checked too.
+    ``mode`` is ``"x86"``, ``"fastrpc"`` or ``"direct"``. ``names`` labels the configs. With
+    ``paths=False`` the paths inside them are not looked for on this machine. A config that is
+    missing, binary, over 1 MB or nested deeper than 64 raises ``InputError``.
+    """
+    return [f for document in _review(configs, mode, names, paths) for f in document.findings]
+
+
+def explain(*configs: Config, names: Sequence[str] = ()) -> Explanation:
+    """What the configs do, in plain words. Raises ``ValueError`` if they have an error."""
+    documents = _review(configs, None, names, True)
+    for finding in (f for document in documents for f in document.findings):
+        if finding.severity == "error":
+            raise ValueError(f"only a config without errors can be explained: {finding.message}")
+    return describe(documents)
+
+
+def is_config(text: str) -> bool:
+    """Whether a text looks like a config, even a broken one, rather than a log or a question."""
+    start = ESCAPE_CODES.sub("", text[:4000])
+    return bool(_OPENING.match(start)) and ("lpai_" in start or not _JSON_LINES.search(start))
+
+
+def _review(
+    configs: Sequence[Config], mode: str | None, names: Sequence[str] = (), paths: bool = True
+) -> list[Document]:
+    if mode is not None:
+        one_of("mode", mode, MODES)
+    documents = gather(configs, names, paths)
+    check_together(documents, mode)
+    return documents
