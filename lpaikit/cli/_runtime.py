@@ -1,6 +1,6 @@
 """The commands for the real runtime: ``trace``, ``doctor`` and ``inspect``."""
 
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
@@ -45,10 +45,16 @@ def add_commands(commands: Commands) -> None:
 
     for parser in (doctor, inspect):
         about = "the time that a library gets to answer (default: 15)"
-        parser.add_argument("--timeout", type=float, default=15, metavar="SECONDS", help=about)
+        parser.add_argument("--timeout", type=_seconds, default=15, metavar="SECONDS", help=about)
     for parser, run in ((trace, _trace), (doctor, _doctor), (inspect, _inspect)):
         add_json_flag(parser)
         parser.set_defaults(run=run)
+
+
+def _seconds(text: str) -> float:
+    if not (text.replace(".", "", 1).isdecimal() and 0 < float(text) <= 3600):
+        raise ArgumentTypeError(f"{text!r} is not a number of seconds above 0 and up to 3600")
+    return float(text)
 
 
 def _trace(arguments: Namespace) -> int:

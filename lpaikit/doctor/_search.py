@@ -12,7 +12,9 @@ from lpaikit import backends
 from lpaikit.doctor import _elf
 from lpaikit.findings import Finding, Severity
 
-_COLON = re.compile(r"(?<!\b[A-Za-z]):|:(?![\\/])")  # any but that of a drive, as in C:\
+_COLON = re.compile(
+    r"(?<!^[A-Za-z])(?<!;[A-Za-z]):|:(?![\\/])"
+)  # any but that of a drive, as in C:\
 
 
 @dataclass(frozen=True)

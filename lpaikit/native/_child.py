@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from lpaikit._arguments import positive
 from lpaikit._text import decode
 from lpaikit.errors import InputError
 from lpaikit.findings import Finding, RuleError
@@ -24,8 +25,7 @@ def isolated(
     function: Callable[..., T], library: Path, *arguments: object, timeout: float = TIMEOUT
 ) -> T:
     """``function(library, *arguments)``. The result comes in a file: QNN prints as it likes."""
-    if not 0 < timeout <= 3600:
-        raise InputError(f"the time limit is {timeout!r}; give seconds, above 0 and at most 3600")
+    positive("timeout", timeout)
     with tempfile.TemporaryDirectory(prefix="lpaikit-") as name:
         folder = Path(name)
         (folder / "call").write_bytes(pickle.dumps((function, (library, *arguments))))
