@@ -50,7 +50,7 @@ class Rule:
 
     A rule with a ``guide``, the question of the guided path that leads to it, is one of the
     troubleshooter's causes. Its ``signals`` decide alone; the likely and the weak ones count only
-    on or beside a line about QNN.
+    on or beside a line about QNN, and none counts below a line that matches ``unless_after``.
     """
 
     id: str
@@ -71,6 +71,7 @@ class Rule:
     signals: tuple[Signal, ...] = ()
     likely_signals: tuple[Signal, ...] = ()
     weak_signals: tuple[Signal, ...] = ()
+    unless_after: tuple[Signal, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,8 @@ class Wording:
 
     id: str
     synonyms: tuple[tuple[str, ...], ...] = ()
-    stop_words: tuple[str, ...] = ()
+    stop_words: str = ""
     harmless: tuple[Signal, ...] = ()
+    success: tuple[Signal, ...] = ()
     unrelated: tuple[Signal, ...] = ()
     collect: tuple[str, ...] = ()
