@@ -32,6 +32,7 @@ class Document:
         reader = Reader(text, name or "the config")
         self.root = reader.read()
         self.kind = _kind(self.root.members or [])
+        self.recognised = any(member.name in KEYS for member in self.root.members or [])
         self.name, self.path = name, path
         self.settings: dict[str, Setting] = {}
         self.cores: list[dict[str, Setting]] = []
@@ -93,7 +94,7 @@ class Document:
             if (key.section == section and at_home) or (key.vote and self.kind == "parameters"):
                 return key, True
             wrong = "section" if key.kind == self.kind else "file"
-            message = f"{name} (set to {_brief(member)}) is in the wrong {wrong}"
+            message = f"{name}{_set_to(member)} is in the wrong {wrong}"
             fault = Fault(message, f"put it {self._home(key)}", None, "warning", _MISPLACED)
             self.report(fault, member.line, here)
             return key, False
@@ -110,7 +111,7 @@ class Document:
             if key:
                 moved = key.section != section or key.kind != self.kind
                 fix = f"write {key.name}" + (f" {self._home(key)}" if moved else "")
-            message = f'"{name}" (set to {_brief(member)}) is not a known key'
+            message = f'"{name}"{_set_to(member)} is not a known key'
             fault = Fault(message, fix, key.name if key else None, "warning", "config_unknown_key")
         self.report(fault, member.line, here)
         return key, False
@@ -140,7 +141,7 @@ class Document:
     def _home(self, key: Key) -> str:
         place = f"under {key.section}" if key.section else "at the top level"
         if key.vote:
-            place = "as an eNPU vote key"
+            place = "in whichever section your SDK's guide gives for the eNPU votes"
         return place if key.kind == self.kind else f"in the {KINDS[key.kind]}, {place}"
 
 
@@ -150,6 +151,10 @@ def _kind(members: list[Node]) -> str:
         return "outer"
     kinds = {key.kind for key in keys}
     return next((kind for kind in ("parameters", *KINDS) if kind in kinds), "parameters")
+
+
+def _set_to(node: Node) -> str:
+    return f" (set to {node.written})" if node.members is None and node.written else ""
 
 
 def _brief(node: Node) -> str:

@@ -31,8 +31,8 @@ def gather(configs: Sequence[Config], names: Sequence[str], paths: bool) -> list
         if not (isinstance(config, Path) and _find(config, documents)):
             documents.append(_load(config, name))
             _name(documents)
-    # A file's kind may be known only from the file that names it, so those come first.
-    waiting = sorted(documents, key=lambda document: list(KINDS).index(document.kind))
+    # A file with no known key takes its kind from the file that names it, so it comes last.
+    waiting = sorted(documents, key=lambda document: not document.recognised)
     while waiting:
         document = waiting.pop(0)
         document.check_keys()
@@ -44,7 +44,7 @@ def gather(configs: Sequence[Config], names: Sequence[str], paths: bool) -> list
                 continue
             found = _look(KEYS[name], setting, documents)
             if found and document.path and KEYS[name].names:
-                waiting += _follow(found, KEYS[name].names, setting, documents)
+                waiting[:0] = _follow(found, KEYS[name].names, setting, documents)
     return documents
 
 
@@ -130,14 +130,13 @@ def _follow(path: Path, kind: str, setting: Setting, documents: list[Document]) 
     except InputError as error:
         setting.report(Fault(str(error), fix, rule="backend_config_invalid"))
         return []
-    own_keys = [m.name for m in document.root.members or [] if m.name in KEYS]
     itself = document is setting.document
-    if itself or (own_keys and document.kind != kind and kind != "overrides"):
+    if itself or (document.recognised and document.kind != kind and kind != "overrides"):
         found = "this very file" if itself else f"another kind of file: the {KINDS[document.kind]}"
         message = f'"{short(setting.value)}" is {found}'
         setting.report(Fault(message, fix, rule="backend_config_invalid"))
         return []
-    if not own_keys:
+    if not document.recognised:
         document.kind = kind
     if known:
         return []

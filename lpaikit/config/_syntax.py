@@ -84,7 +84,7 @@ class Reader:
             return root.items[0] if root.items else root
         closed = self.line(self.at)
         if self.peek(""):
-            rest = short(self.text[self.at : self.at + 30].strip())
+            rest = short(self.text[self.at : self.at + 40].partition("\n")[0])
             message = f"the outermost object ends on line {closed}, but more follows: {rest}"
             self.fault(message, "keep one object: remove the extra brace or text", "")
             if more := _NEXT_MEMBER.search(self.text, self.at):

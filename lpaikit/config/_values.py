@@ -10,6 +10,7 @@ from lpaikit.config._keys import Key, closest, fold
 from lpaikit.config._syntax import Node
 from lpaikit.findings import Severity
 
+_ASSUMED = " (assumed: no range is published)"
 _TRUTHS = dict.fromkeys(("true", "1", "yes", "on"), "true")
 _TRUTHS |= dict.fromkeys(("false", "0", "no", "off"), "false")
 
@@ -29,7 +30,7 @@ def judge(key: Key, node: Node) -> Fault | None:
 def _wrong(key: Key, node: Node, wanted: str, meant: str | None = None) -> Fault:
     quote = '"' if key.type in ("option", "cores") else ""
     found = f"the text {node.written}" if isinstance(node.value, str) else node.written
-    fix = f"write {quote}{meant}{quote}" if meant else f"write {wanted}"
+    fix = f"write {quote}{meant}{quote}" if meant else f"write {wanted.removesuffix(_ASSUMED)}"
     return Fault(f"{key.name} is {found}; it must be {wanted}", fix, meant)
 
 
@@ -69,8 +70,8 @@ def _integer(key: Key, node: Node) -> Fault | None:
     value, meant = node.value, None
     if type(value) is int:
         if value > key.most:
-            return _wrong(key, node, f"at most {key.most} (assumed: no range is published)")
-        assumed = " (assumed: no range is published)" if key.least else ""
+            return _wrong(key, node, f"at most {key.most}{_ASSUMED}")
+        assumed = _ASSUMED if key.least else ""
         return _wrong(key, node, f"{key.least} or more{assumed}") if value < key.least else None
     if key.name == "core_selection" and (node.items or "," in str(value)):
         cores = _core_numbers(node)
