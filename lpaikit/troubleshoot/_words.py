@@ -1,0 +1,95 @@
+"""Turn words as people type them into the terms that the ranking compares."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import pairwise
+
+import snowballstemmer
+
+from lpaikit.knowledge import Knowledge
+
+_IDENTIFIER = re.compile(r"[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*")
+_PART = re.compile(r"[A-Z]{2,}s\b|[A-Z]?[a-z0-9]{2,}|[A-Z0-9]+(?![a-z]{2})|[a-z]")
+_ACRONYM = re.compile(r"\b([ace])(DSP|NPU)|\b(WoS|SoC|FastRPC|PyTorch|TensorFlow|PowerShell)")
+_BRITISH = re.compile(r"(?<=\w{4})is(?=(?:e|ed|es|ing|ation|er)$)")
+_LONGEST_NAME = 6  # words, as in QNN LPAI API VERSION MAJOR
+_LONGEST_WORD = 40
+_STEMMER = snowballstemmer.stemmer("english")
+
+
+class Vocabulary:
+    """The words of the knowledge files: their stems, their meanings and their near misses."""
+
+    def __init__(self, knowledge: Knowledge, texts: Iterable[str]) -> None:
+        wording = knowledge.wording.values()
+        groups = [group for entry in wording for group in entry.synonyms]
+        self._stop_words = {word for entry in wording for word in entry.stop_words.split()}
+        self._stem = cache(_stem)
+        self._meanings: dict[str, list[str]] = defaultdict(list)
+        self._spellings: dict[str, list[str]] = {word: [word] for word in self._stop_words}
+        for text in [*texts, *(word for group in groups for word in group)]:
+            for parts in _identifiers(text):
+                self._spellings |= {part: [part] for part in parts if part not in self._spellings}
+                if len(parts) > 1:
+                    self._spellings["".join(parts)] = parts
+        for group in groups:
+            for word in group:
+                self._meanings[self._stem(word.lower().replace(" ", ""))].append("~" + group[0])
+        self._stems = {self._stem(word) for word in self._spellings}
+        self._near = {miss: word for word in self._spellings for miss in _deletions(word)}
+
+    def terms(self, text: str) -> list[list[str]]:
+        """For each word that matters: its stem and its meanings. Then names of several words."""
+        words = [word for parts in _identifiers(text) for word in self._respell(parts)]
+        stems = [self._stem(word) for word in words if word not in self._stop_words]
+        for start in range(len(words)):
+            for end in range(start + 2, min(start + _LONGEST_NAME, len(words)) + 1):
+                if (name := "".join(words[start:end])) in self._spellings or name in self._meanings:
+                    stems.append(self._stem(name))
+        return [[stem, *self._meanings.get(stem, ())] for stem in stems]
+
+    def _respell(self, parts: list[str]) -> Iterator[str]:
+        for word in parts:
+            if word in self._spellings:
+                yield from self._spellings[word]
+            elif len(word) > _LONGEST_WORD or _stem(word) in self._stems or not word.isalpha():
+                yield word[:_LONGEST_WORD]
+            else:
+                yield from self._mend(word)
+
+    def _mend(self, word: str) -> list[str]:
+        """A word with one slip of the finger, or two words run together."""
+        for miss in (word, *_deletions(word)):
+            known = miss if miss in self._spellings and len(miss) > 3 else self._near.get(miss)
+            # Short words with one letter changed are mostly other words.
+            if known and known[0] == word[0] and (len(word) > 6 or _is_slip(word, known)):
+                return self._spellings[known]
+        for cut in range(len(word) - 3, 2, -1):
+            if word[:cut] in self._spellings and word[cut:] in self._spellings:
+                return self._spellings[word[:cut]] + self._spellings[word[cut:]]
+        return [word]
+
+
+def pairs(terms: list[list[str]]) -> list[str]:
+    """Neighbouring words, by meaning, so that a shared phrase counts for more than its words."""
+    return [f"{first[-1]} {second[-1]}" for first, second in pairwise(terms)]
+
+
+def _identifiers(text: str) -> list[list[str]]:
+    text = _ACRONYM.sub(lambda found: found[0].lower(), re.sub("['\u2019]", "", text))
+    return [[part.lower() for part in _PART.findall(name)] for name in _IDENTIFIER.findall(text)]
+
+
+def _stem(word: str) -> str:
+    stem: str = _STEMMER.stemWord(_BRITISH.sub("iz", word))
+    return stem
+
+
+def _deletions(word: str) -> list[str]:
+    return [word[:i] + word[i + 1 :] for i in range(len(word))] if len(word) > 3 else []
+
+
+def _is_slip(word: str, known: str) -> bool:
+    return sorted(word) == sorted(known) or (len(word) != len(known) and len(word) > 4)
