@@ -12,9 +12,8 @@ from lpaikit import backends
 from lpaikit.doctor import _elf
 from lpaikit.findings import Finding, Severity
 
-_COLON = re.compile(
-    r"(?<!^[A-Za-z])(?<!;[A-Za-z]):|:(?![\\/])"
-)  # any but that of a drive, as in C:\
+# Any colon but a Windows drive's.
+_COLON = re.compile(r"(?<!^[A-Za-z])(?<!;[A-Za-z]):|:(?![\\/])")
 
 
 @dataclass(frozen=True)
@@ -84,13 +83,14 @@ class Staged:
             ("skel_not_found", ";") if file.side == "dsp" else ("library_not_found", ":")
         )
         value = self.environment.get(variable)
-        setting = "is not set" if value is None else f'is "{value}"'
-        message = f"it {setting}, which does not lead to your {file.architecture} {file.name}"
+        setting = ", which is not set" if value is None else f' "{value}"'
+        message = f"your {file.architecture} {file.name} is not on the search path{setting}"
         if firmware:
             message += f", so the firmware's {firmware} loads"
         folder = self._folder_with(file, unlike=self._here(firmware))
         if folder is None:
-            return Finding(rule, "error", message, f"push it from {file.folder}", key=variable)
+            fix = f"the folder has no such copy: take it from the SDK's {file.folder}"
+            return Finding(rule, "error", message, fix, key=variable)
         entry = folder.parent if file.side == "dsp" and folder.name == "adsp" else folder
         mended = separator.join(
             dict.fromkeys([str(entry), *filter(None, re.split("[:;]", value or ""))])

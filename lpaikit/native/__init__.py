@@ -36,7 +36,7 @@ __all__ = [
     "run",
 ]
 
-_INSTALL = "install the qnn extra (pip install 'lpaikit[qnn]'; Qualcomm's licence applies)"
+_INSTALL = "install lpaikit with its qnn extra, which comes under Qualcomm's licence"
 
 
 def library(name: str) -> Path:

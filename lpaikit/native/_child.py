@@ -16,7 +16,7 @@ from lpaikit.errors import InputError
 from lpaikit.findings import Finding, RuleError
 
 TIMEOUT = 15.0
-_START = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve()"
+_START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve()"
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ def isolated(
     with tempfile.TemporaryDirectory(prefix="lpaikit-") as name:
         folder = Path(name)
         (folder / "call").write_bytes(pickle.dumps((function, (library, *arguments))))
-        command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2]), name]
+        command = [sys.executable, "-c", _START, name, *sys.path]
         with (folder / "log").open("w+b") as log:
             try:
                 status = subprocess.call(
@@ -61,7 +61,7 @@ def serve() -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # no core file in the user's folder
-    folder = Path(sys.argv[2])
+    folder = Path(sys.argv[1])
     function, arguments = pickle.loads((folder / "call").read_bytes())
     try:
         result = function(*arguments)

@@ -41,8 +41,7 @@ def test_the_real_scores_match_the_reference(binary):
 
 
 def test_the_error_codes_are_the_library_s(extra):
-    names = _child.isolated(_application.error_names, native.library("Htp"), list(range(1, 40000)))
-    names = {number: name for number, name in names.items() if name.startswith("QNN_")}
+    names = _child.isolated(_application.error_names, native.library("Htp"), list(range(1, 2**16)))
     codes = [code for code in knowledge.load().codes.values() if code.family == "QNN"]
     assert {code.number: code.id for code in codes if code.number} == names
 

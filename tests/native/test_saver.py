@@ -141,3 +141,11 @@ def test_a_16_bit_binary_from_onnx_runtime(extra, tmp_path):
     onnx_runtime(tmp_path, "uint16")
     (graph,) = native.inspect(tmp_path / "kws_qnn.bin").graphs
     assert (graph.inputs[0].data_type, graph.inputs[0].bytes) == ("ufixed16", 80)
+
+
+def test_the_lesson_stores_none_of_saver_s_text(healthy, lessons):
+    outputs = [o for cell in lessons["16_real_runtime"].cells for o in cell.get("outputs", [])]
+    stored = "\n".join(o.get("text") or "\n".join(o.data.values()) for o in outputs)
+    lines = [line.strip() for line in healthy.splitlines()]
+    assert "teardown_order" in stored
+    assert [line for line in lines if len(line) > 12 and line in stored] == []
