@@ -14,6 +14,9 @@ parse:
   # What JupyterLab renders too. No maths: a "$" is a dollar sign.
   myst_enable_extensions: [colon_fence, linkify, strikethrough, tasklist]
 
+html:
+  favicon: book/_runtime/static/icon.svg
+
 latex:
   use_jupyterbook_latex: false
 

@@ -1,23 +1,76 @@
 """The Sphinx extension that turns the lessons into a live static site."""
 
+import re
 from pathlib import Path
+from typing import Any
 
+from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
+from sphinx.errors import ConfigError
+from sphinx.util import logging
 from sphinx.util.typing import ExtensionMetadata
 
-from lpaibook import markdown, notebooks
+from lpaibook import cells, licences, markdown, notebooks, progress, runtime
+from lpaikit.errors import InputError
 from lpaikit.site import pages
+
+_OUTSIDE = re.compile(r"(https?:)?//")
+_log = logging.getLogger(__name__)
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
+    app.add_config_value("lpai_runtime", "", "")  # the runtime's folder, once it is known
     app.connect("config-inited", _prepare, priority=100)  # before the table of contents is read
     app.connect("source-read", notebooks.keep_outputs_if_unrunnable)
     app.connect("doctree-read", markdown.box_labelled_quotes)
     app.connect("doctree-read", markdown.add_anchors)
+    app.connect("doctree-read", markdown.mark_checklist)
+    app.connect("doctree-read", cells.wrap, priority=600)
+    app.connect("env-updated", _publish_runtime)
+    app.connect("html-page-context", _equip_page, priority=900)  # after others add their scripts
+    app.add_css_file("book.css", priority=900)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
 
 def _prepare(app: Sphinx, config: Config) -> None:
-    pages.write(Path(app.srcdir))
+    try:
+        pages.write(Path(app.srcdir))
+    except InputError as error:
+        raise ConfigError(str(error)) from None
     config.templates_path = [*config.templates_path, str(Path(__file__).parent / "templates")]
+    config.html_static_path = [*config.html_static_path, str(runtime.SOURCES / "static")]
+
+
+def _publish_runtime(app: Sphinx, env: BuildEnvironment) -> list[str]:
+    """Return the pages to write again, because they name the runtime's folder."""
+    static = Path(app.outdir) / "_static"
+    in_book = cells.in_book(env)
+    app.config.lpai_runtime = f"live/{runtime.publish(static / 'live', in_book)}"
+    (static / "licences.txt").write_text(licences.text(), "utf-8-sig")  # servers give no charset
+    return [app.config.root_doc, *(cell["page"] for cell in in_book)]
+
+
+def _equip_page(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: nodes.document | None
+) -> None:
+    folder = app.config.lpai_runtime
+    on_page = cells.on_page(app.env, page)
+    if any(not cell["exercise"] for cell in on_page):
+        # async: Python starts while the rest of the page loads.
+        app.add_js_file(f"{folder}/explorers.js", type="module", loading_method="async")
+        app.add_css_file(f"{folder}/widgets.css")
+        app.add_css_file("explorers.css", priority=950)
+    if any(cell["exercise"] for cell in on_page):
+        app.add_js_file(f"{folder}/exercises.js", type="module")
+    if progress.PLACE in context.get("body", ""):
+        context["body"] = progress.fill(app, page, context["body"])
+        app.add_js_file(f"{folder}/start.js", type="module")
+
+    # The state of the build's own widgets is of no use to the reader.
+    scripts = context["script_files"]
+    scripts[:] = [s for s in scripts if "widget-state" not in s.attributes.get("type", "")]
+    for asset in (*scripts, *context["css_files"]):
+        if _OUTSIDE.match(str(asset.filename)):
+            _log.warning("the page would load %s, outside the site", asset.filename, location=page)

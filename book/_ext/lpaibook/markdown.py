@@ -41,3 +41,10 @@ def box_labelled_quotes(app: Sphinx, doctree: nodes.document) -> None:
             first.remove(label)
             title = nodes.title("", label.astext().removesuffix("."))
             quote.replace_self(nodes.admonition("", title, *quote.children, classes=[kind]))
+
+
+def mark_checklist(app: Sphinx, doctree: nodes.document) -> None:
+    """A page whose list items start with an empty box is styled to print on one sheet."""
+    page = doctree.next_node(nodes.section)
+    if page and any(item.astext().startswith("☐") for item in page.findall(nodes.list_item)):
+        page["classes"].append("lpai-checklist")

@@ -11,15 +11,13 @@ def keep_outputs_if_unrunnable(app: Sphinx, docname: str, source: list[str]) -> 
     if not str(app.env.doc2path(docname)).endswith(".ipynb"):
         return
     notebook = json.loads(source[0])
-    required = notebook["metadata"].get("lpaikit", {}).get("requires", [])
-    names = [required] if isinstance(required, str) else required
-    missing = ", ".join(f"`{name}`" for name in names if find_spec(name.split(".")[0]) is None)
-    if not missing:
+    required = notebook["metadata"].get("lpaikit", {}).get("requires")
+    if not required or find_spec(required):
         return
     notebook["metadata"].setdefault("mystnb", {})["execution_mode"] = "off"
     note = (
-        f"> **Note.** This site was built without {missing}, so the cells of this page were not "
-        "run again. The outputs are those stored in the notebook."
+        f"> **Note.** This site was built without `{required}`, so the cells of this page were "
+        "not run again. The outputs are those stored in the notebook."
     )
     cell = {"cell_type": "markdown", "id": "stored-outputs", "metadata": {}, "source": note}
     notebook["cells"].insert(1, cell)
