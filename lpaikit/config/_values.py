@@ -11,6 +11,7 @@ from lpaikit.config._syntax import Node
 from lpaikit.findings import Severity
 
 _ASSUMED = " (assumed: no range is published)"
+_LONGEST_PATH = 4096
 _TRUTHS = dict.fromkeys(("true", "1", "yes", "on"), "true")
 _TRUTHS |= dict.fromkeys(("false", "0", "no", "off"), "false")
 
@@ -114,6 +115,8 @@ def _core_numbers(node: Node) -> list[int]:
 def _path(key: Key, node: Node) -> Fault | None:
     if not isinstance(node.value, str) or not node.value.strip():
         return _wrong(key, node, "the path of a file, in quotes")
+    if len(node.value) > _LONGEST_PATH:
+        return _wrong(key, node, f"a path of at most {_LONGEST_PATH} characters")
     if escape := re.search(r"[\b\f\n\r\t]", node.value):
         letters = {ord(char): f"\\\\{c}" for char, c in zip("\b\f\n\r\t", "bfnrt", strict=True)}
         mended = '"' + node.value.replace("\\", "\\\\").translate(letters) + '"'

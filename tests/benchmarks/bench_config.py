@@ -14,6 +14,9 @@ from pathlib import Path
 from lpaikit import config
 
 ROUNDS = 11
+# JupyterLab brings an optional module that takes jsonschema over a second to import. It is hidden,
+# so that the rival runs as it would in an environment of its own.
+RIVAL = "import sys; sys.modules['rfc3987_syntax'] = None; import check_jsonschema as c; c.main()"
 FILES = {
     "sound": (config.parameters(fps=100, core_selection=2, enable_core_selection="0,1"), 0),
     "faulty": (config.parameters(fps=0, affinity="Hard", disable_async="true"), 1),
@@ -35,7 +38,7 @@ def main():
         schema.write_text(json.dumps(config.schema()))
         commands = (
             [tools / "lpaikit", "check", file],
-            [tools / "check-jsonschema", "--schemafile", schema, file],
+            [sys.executable, "-c", RIVAL, "--schemafile", schema, file],
         )
         for name, (text, status) in FILES.items():
             file.write_text(text)

@@ -73,8 +73,9 @@ def test_a_variable_is_expanded_with_a_note(check, monkeypatch):
         ("model.bin", 1, "binary"),
         ("kws", 0, "folder"),
         ("pipe", 0, "device or pipe"),
-        ("x" * 5000, 0, "not on this machine"),
+        ("x" * 1000, 0, "not on this machine"),
         ("nul\0", 0, "not on this machine"),
+        ("${" * 5000, 1, "at most 4096"),
     ],
     ids=lambda value: repr(value)[:20],
 )
