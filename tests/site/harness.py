@@ -114,7 +114,8 @@ def wait_until_live(page):
     """Every explorer on the page has started, and none has failed."""
     waiting = page.locator(".lpai-live:is([data-state=static], [data-state=starting])")
     waiting.first.wait_for(state="detached", timeout=120_000)
-    assert page.locator(".lpai-live[data-state=failed] > .lpai-status").all_inner_texts() == []
+    failures = page.locator(".lpai-live[data-state=failed] > .lpai-status").all_inner_texts()
+    assert not failures, failures
     return page
 
 

@@ -1,12 +1,18 @@
 // Starts Pyodide with lpaikit in it: in Node for the snapshot, and in the page's worker.
-import createPyodideModule from "./pyodide.asm.js";
+import createModule from "./pyodide.asm.js";
 import { loadPyodide } from "./pyodide.js";
 
 const SITE_PACKAGES = "/book";
 
 export async function boot(files, options) {
   const pyodide = await loadPyodide({
-    createPyodideModule,
+    async createPyodideModule(settings) {
+      const module = await createModule(settings);
+      // Pyodide does not make room for a snapshot that is larger than its first memory.
+      const needed = options._loadSnapshot?.byteLength;
+      if (needed > module.HEAP8.length) module.growMemory(needed);
+      return module;
+    },
     // lpaikit finds a team's lpaikit.toml in the working folder, which is HOME.
     env: { HOME: SITE_PACKAGES, PYTHONDONTWRITEBYTECODE: "1" },
     _sysExecutable: "python",
