@@ -128,4 +128,5 @@ class Wording:
     harmless: tuple[Signal, ...] = ()
     success: tuple[Signal, ...] = ()
     unrelated: tuple[Signal, ...] = ()
+    other_software: str = ""
     collect: tuple[str, ...] = ()

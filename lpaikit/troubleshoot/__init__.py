@@ -15,8 +15,8 @@ from lpaikit import knowledge
 from lpaikit._text import open_input
 from lpaikit.errors import InputError
 from lpaikit.troubleshoot._answer import Answer, Cause, Confidence, Line
-from lpaikit.troubleshoot._scan import BLOCK, Scan
-from lpaikit.troubleshoot._weighing import Troubleshooter
+from lpaikit.troubleshoot._lines import BLOCK
+from lpaikit.troubleshoot._weighing import Troubleshooter, tell_apart
 
 __all__ = [
     "MAX_UPLOAD_BYTES",
@@ -68,11 +68,10 @@ def diagnose(
 def explain(name: str | int) -> Answer:
     """Look up a rule, a topic (by id or title) or an error (by number or name)."""
     known, wanted = knowledge.load(), str(name).strip()
-    tool = _troubleshooter(known)
-    if codes := tool.codes.decode(wanted):
+    if codes := _troubleshooter(known).codes.decode(wanted):
         rules = dict.fromkeys(rule for code in codes for rule in code.rules)
         causes = [Cause(known.rules[rule], "possible") for rule in rules][:3]
-        return Answer(tool.causes(causes), codes=tuple(codes))
+        return Answer(tell_apart(causes), codes=tuple(codes))
     entries: dict[str, knowledge.Rule | knowledge.Topic] = {}
     for topic in reversed(known.topics.values()):
         entries |= dict.fromkeys((topic.id.partition(":")[2] or topic.id, topic.title), topic)
@@ -119,8 +118,7 @@ def _about(rule: knowledge.Rule, confidence: Confidence = "strong") -> Answer:
 
 
 def _answer(pieces: Iterator[str]) -> Answer:
-    tool = _troubleshooter(knowledge.load())
-    return tool.answer(Scan(tool.signals, tool.codes).read(pieces))
+    return _troubleshooter(knowledge.load()).answer(pieces)
 
 
 def _decoded(file: BinaryIO, progress: Callable[[int], object] | None) -> Iterator[str]:

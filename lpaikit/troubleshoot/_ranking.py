@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lpaikit.knowledge import Knowledge
 from lpaikit.troubleshoot._words import Vocabulary, pairs
 
-_SATURATION, _LENGTH_SHARE = 1.2, 0.4  # BM25's k1 and b
+_SATURATION, _LENGTH_SHARE = 2.0, 0.4  # BM25's k1 and b
 _BODY, _PAIR = 0.35, 0.4  # what an explanation's word and a pair of words count, against an ask's
 _NAMED = 0.3  # for a question that is little but a topic's name
 _LINKED = 0.15  # what a topic and a cause that cite each other pass on
@@ -49,7 +49,7 @@ class Index:
     def scores(self, terms: list[list[str]]) -> dict[str, float]:
         weights = self._weigh(_features(terms))
         # A few words prove little, and a long story has many words that no entry can match.
-        total = 3 * math.sqrt(sum(weights.values()) + 4)
+        total = 2.4 * math.sqrt(sum(weights.values()) + 4)
         whole: dict[str, float] = defaultdict(float)
         cosines: dict[tuple[str, int], float] = defaultdict(float)
         for term, unit in _unit(weights).items():

@@ -54,8 +54,8 @@ class Signals:
             for rule in knowledge.rules.values()
             for kind in ("signals", "likely_signals", "weak_signals", "unless_after")
         ] + [
-            (getattr(wording, kind), kind, "")
-            for wording in knowledge.wording.values()
+            (getattr(entry, kind), kind, "")
+            for entry in knowledge.wording.values()
             for kind in ("harmless", "success", "unrelated")
         ]
         self._by_anchor: dict[bytes, list[Phrase]] = defaultdict(list)
@@ -63,8 +63,14 @@ class Signals:
             for text in (text for signal in signals for text in phrases(signal)):
                 phrase = Phrase(text, kind, rule)
                 self._by_anchor[max(phrase.pieces, key=len)].append(phrase)
+        wording = knowledge.wording.values()
+        self._foreign = {word for entry in wording for word in entry.other_software.lower().split()}
         anchors = sorted({*self._by_anchor, *map(shape, also_watch)})
         self.might_match = re.compile(_as_tree(anchors)).search
+
+    def foreign(self, text: str) -> bool:
+        """Whether the text names some other software."""
+        return not self._foreign.isdisjoint(re.findall(r"\w+", text.lower()))
 
     def candidates(self, line_shape: bytes) -> list[Phrase]:
         return [

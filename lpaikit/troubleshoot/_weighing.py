@@ -1,138 +1,139 @@
 """Weigh what a scan found, and decide on the answer."""
 
+import re
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from lpaikit.knowledge import Knowledge
 from lpaikit.troubleshoot._answer import Answer, Cause, Confidence, Line
 from lpaikit.troubleshoot._codes import Codes
+from lpaikit.troubleshoot._lines import ABOUT_QNN, TROUBLE_WORDS
 from lpaikit.troubleshoot._ranking import Ranking
-from lpaikit.troubleshoot._scan import TROUBLE, Scan
+from lpaikit.troubleshoot._scan import Scan
 from lpaikit.troubleshoot._signals import Signals
 
 # Points. A specific error outweighs any tail, and a person's account outweighs a bare number.
 _SPECIFIC = {"signals": 100, "likely_signals": 45}
 _WEAK, _NUMBER, _MOST_WEAK, _WORDS = 6, 20, 30, 80
 _EACH_LATER = 6  # what a specific error loses for each other cause that showed before it
-# The least score from the ranking: for words, and for error lines that no signal knows.
-_FITS, _LOG_FITS, _TOPIC_FITS = 0.3, 0.5, 0.16
+# The least score from the ranking that names a cause: for words in our field, for words that could
+# be about anything, and where there is reason to doubt. Then the least that names a topic.
+_FITS, _VAGUE_FITS, _DOUBTED_FITS, _TOPIC_FITS = 0.24, 0.34, 0.52, 0.12
+_OUR_FIELD = re.compile(r"model|graph|inferenc|execut|tensor|context|backend|npu|snapdragon", re.I)
+
+
+@dataclass
+class Case:
+    """What speaks for one cause."""
+
+    points: float = 0
+    confidence: Confidence = "possible"
+    lines: list[Line] = field(default_factory=list)
 
 
 class Troubleshooter:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
-        self.signals = Signals(knowledge, TROUBLE)
+        self.signals = Signals(knowledge, TROUBLE_WORDS)
         self.codes = Codes(knowledge)
 
     @cached_property
     def ranking(self) -> Ranking:
         return Ranking(self.knowledge)
 
-    def answer(self, scan: Scan) -> Answer:
-        points, evidence, confidence = self._weigh_lines(scan)
-        harmless = sorted({h.line for h in scan.hits.values() if h.kind == "harmless"}, key=_number)
-        healthy = any(hit.kind == "success" for hit in scan.hits.values())
-        unknown = [] if points or healthy or scan.words else scan.unexplained[:1]
-        text = scan.words or " ".join(line.text for line in unknown)
-        fits, topics = self.ranking.rank(text) if text else ({}, {})
-        best_fit, best_topic = max(fits.values(), default=0), max(topics.values(), default=0)
-        if points or best_fit >= (_LOG_FITS if unknown or harmless or healthy else _FITS):
-            for name, fit in fits.items():
-                if name in points or fit >= max(best_fit / 2, _FITS * 2 / 3):
-                    points[name] += _WORDS * fit
-                    evidence[name] += unknown
-        asked = bool(scan.words) and best_topic >= _TOPIC_FITS
-        topics_first = asked and not confidence and best_topic > best_fit
-        causes = self.causes(
-            [
-                Cause(
-                    self.knowledge.rules[name],
-                    confidence.get(name, "possible"),
-                    _quotes(evidence[name]),
-                )
-                for name in self._best(points, confidence)
-            ]
-        )
-        names = sorted(topics, key=lambda name: -topics[name]) if asked else []
-        names = [name for name in names if topics[name] >= best_topic / 3]
-        names += causes[0].rule.see if causes else ()
-        collect = [step for wording in self.knowledge.wording.values() for step in wording.collect]
-        settled = confidence or topics_first or (causes and scan.words)
+    def answer(self, pieces: Iterable[str]) -> Answer:
+        scan = Scan(self.signals, self.codes, pieces)
+        cases = self._weigh_lines(scan)
+        specific = any(case.confidence != "possible" for case in cases.values())
+        topics, is_question = self._weigh_words(scan, cases)
+        causes = tell_apart(self._best(cases))
+        names = dict.fromkeys([*topics, *(causes[0].rule.see if causes else ())])
+        settled = specific or is_question or (causes and scan.words)
+        collect = (step for wording in self.knowledge.wording.values() for step in wording.collect)
         return Answer(
             causes,
-            tuple(self.knowledge.topics[name] for name in dict.fromkeys(names))[:3],
+            tuple(self.knowledge.topics[name] for name in names)[:3],
             tuple(scan.codes)[:5],
-            tuple(harmless),
+            _in_order(hit.line for hit in scan.hits.values() if hit.kind == "harmless"),
             () if settled else tuple(collect),
-            topics_first,
+            topics_first=is_question and not specific,
         )
 
-    def causes(self, causes: list[Cause]) -> tuple[Cause, ...]:
-        """Give each cause the checks that tell it from those after it."""
-        return tuple(
-            replace(
-                cause,
-                tell_apart={o.id: self._check(cause, o) for o in causes[place + 1 :] if place == 0},
-            )
-            for place, cause in enumerate(causes)
-        )
-
-    def _check(self, cause: Cause, other: Cause) -> str:
-        written = cause.rule.tell_apart.get(other.id) or other.rule.tell_apart.get(cause.id)
-        return written or f"See whether this is true: {other.rule.symptom or other.rule.title}."
-
-    def _best(self, points: dict[str, float], confidence: dict[str, Confidence]) -> list[str]:
-        """After a specific error, its tail names only the causes that are known to look alike."""
-        names = sorted(points, key=lambda name: -points[name])
-        rules = self.knowledge.rules
-        return [
-            name
-            for name in names
-            if confidence.get(names[0]) != "strong"
-            or points[name] > _MOST_WEAK
-            or name in rules[names[0]].tell_apart
-            or names[0] in rules[name].tell_apart
-        ][:3]
-
-    def _weigh_lines(
-        self, scan: Scan
-    ) -> tuple[dict[str, float], dict[str, list[Line]], dict[str, Confidence]]:
+    def _weigh_lines(self, scan: Scan) -> dict[str, Case]:
         hits = sorted(scan.hits.values(), key=lambda hit: hit.line.number)
         excused = {h.rule: h.line.number for h in reversed(hits) if h.kind == "unless_after"}
-        succeeded = max((hit.line.number for hit in hits if hit.kind == "success"), default=0)
-        points: dict[str, float] = defaultdict(float)
-        evidence: dict[str, list[Line]] = defaultdict(list)
-        confidence: dict[str, Confidence] = {}
+        hits = [hit for hit in hits if hit.line.number <= excused.get(hit.rule, hit.line.number)]
+        cases: dict[str, Case] = defaultdict(Case)
         for kind, worth in _SPECIFIC.items():
-            earlier = len(confidence)
-            for hit in (h for h in hits if h.kind == kind):
-                if hit.line.number <= excused.get(hit.rule, hit.line.number):
-                    evidence[hit.rule].append(hit.line)
-                    if hit.rule not in confidence:
-                        # Quoted words score again in the ranking.
-                        share = 0.5 if hit.spoken and kind != "signals" else 1
-                        later = min(len(confidence) - earlier, 2)
-                        points[hit.rule] = worth * share - _EACH_LATER * later
-                        confidence[hit.rule] = "strong" if kind == "signals" else "likely"
+            before = len(cases)
+            for hit in (hit for hit in hits if hit.kind == kind):
+                if hit.rule not in cases:
+                    share = 0.5 if hit.spoken and kind != "signals" else 1  # words score again
+                    points = worth * share - _EACH_LATER * min(len(cases) - before, 2)
+                    cases[hit.rule] = Case(points, "strong" if kind == "signals" else "likely")
+                cases[hit.rule].lines.append(hit.line)
         weak = [(hit.rule, hit.line, float(_WEAK)) for hit in hits if hit.kind == "weak_signals"]
         for code, line in scan.codes.items():
             weak += [(name, line, _NUMBER * 0.7**rank) for rank, name in enumerate(code.rules)]
+        succeeded = max((hit.line.number for hit in hits if hit.kind == "success"), default=0)
         support: dict[str, float] = defaultdict(float)
         for name, line, weight in weak:
             if succeeded <= line.number <= excused.get(name, line.number):
                 support[name] += weight
-                evidence[name] += [] if name in confidence else [line]
+                cases[name].lines += [line] if cases[name].confidence == "possible" else []
         for name, weight in support.items():
-            points[name] += (
-                _MOST_WEAK * weight / (weight + _NUMBER) / (6 if name in confidence else 1)
-            )
-        return points, evidence, confidence
+            most = _MOST_WEAK if cases[name].confidence == "possible" else _EACH_LATER - 1
+            cases[name].points += most * weight / (weight + _NUMBER)
+        return cases
+
+    def _weigh_words(self, scan: Scan, cases: dict[str, Case]) -> tuple[list[str], bool]:
+        """Add the ranking's points. Return the topics, and whether one fits better than a cause."""
+        kinds = {hit.kind for hit in scan.hits.values()}
+        unknown = None if cases or scan.words or "success" in kinds else scan.unexplained
+        text = unknown.text if unknown else scan.words
+        if not text:
+            return [], False
+        fits, topics = self.ranking.rank(text)
+        best_fit, best_topic = max(fits.values(), default=0), max(topics.values(), default=0)
+        named = bool(ABOUT_QNN.search(text))
+        least = _FITS if named or _OUR_FIELD.search(text) else _VAGUE_FITS
+        if unknown or kinds & {"harmless", "success"} or (self.signals.foreign(text) and not named):
+            least = _DOUBTED_FITS
+        if cases or best_fit >= max(least, best_topic * 0.55):
+            for name, fit in fits.items():
+                if name in cases or fit >= max(best_fit / 2, _FITS * 0.7):
+                    cases[name].points += _WORDS * fit
+                    cases[name].lines += [unknown] if unknown else []
+        cut = max(_TOPIC_FITS, best_topic / 3)
+        best = sorted((name for name in topics if topics[name] >= cut), key=lambda t: -topics[t])
+        return ([], False) if unknown else (best, best_topic > max(best_fit, least))
+
+    def _best(self, cases: dict[str, Case]) -> list[Cause]:
+        """After a specific error, weak evidence names only the causes known to look like it."""
+        best: list[Cause] = []
+        for name, case in sorted(cases.items(), key=lambda item: -item[1].points):
+            cause = Cause(self.knowledge.rules[name], case.confidence, _in_order(case.lines[:3]))
+            overruled = best and best[0].confidence == "strong" and case.points <= _MOST_WEAK
+            if not overruled or _written_check(best[0], cause):
+                best.append(cause)
+        return best[:3]
 
 
-def _number(line: Line) -> int:
-    return line.number
+def tell_apart(causes: list[Cause]) -> tuple[Cause, ...]:
+    """Give the first cause the checks that tell it from the others."""
+    checks = {
+        other.id: _written_check(causes[0], other)
+        or f"It looks like this: {other.rule.symptom or other.rule.title}."
+        for other in causes[1:]
+    }
+    return (replace(causes[0], tell_apart=checks), *causes[1:]) if causes else ()
 
 
-def _quotes(lines: list[Line]) -> tuple[Line, ...]:
-    return tuple(sorted(list(dict.fromkeys(lines))[:3], key=_number))
+def _written_check(one: Cause, other: Cause) -> str | None:
+    return one.rule.tell_apart.get(other.id) or other.rule.tell_apart.get(one.id)
+
+
+def _in_order(lines: Iterable[Line]) -> tuple[Line, ...]:
+    return tuple(sorted(set(lines), key=lambda line: (line.number, line.text)))

@@ -11,8 +11,14 @@ import snowballstemmer
 from lpaikit.knowledge import Knowledge
 
 _IDENTIFIER = re.compile(r"[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*")
-_PART = re.compile(r"[A-Z]{2,}s\b|[A-Z]?[a-z0-9]{2,}|[A-Z0-9]+(?![a-z]{2})|[a-z]")
+_PART = re.compile(
+    r"\d+(?=(?i:[kmg]b|[mu]s)$)|[A-Z]{2,}s$|[A-Z]?[a-z][a-z0-9]*|[A-Z0-9]+(?![a-z])|[a-z0-9]+"
+)
 _ACRONYM = re.compile(r"\b([ace])(DSP|NPU)|\b(WoS|SoC|FastRPC|PyTorch|TensorFlow|PowerShell)")
+_IDIOMS = {  # what the words would hide, taken one by one
+    "version": re.compile(r"\bv?2\.\d\d\b(?:\.\d+)*"),
+    "crash": re.compile(r"core[ -]dump\w*|dump\w* core", re.IGNORECASE),
+}
 _BRITISH = re.compile(r"(?<=\w{4})is(?=(?:e|ed|es|ing|ation|er)$)")
 _LONGEST_NAME = 6  # words, as in QNN LPAI API VERSION MAJOR
 _LONGEST_WORD = 40
@@ -35,8 +41,8 @@ class Vocabulary:
                 if len(parts) > 1:
                     self._spellings["".join(parts)] = parts
         for group in groups:
-            for word in group:
-                self._meanings[self._stem(word.lower().replace(" ", ""))].append("~" + group[0])
+            for stem in {self._stem(word.lower().replace(" ", "")) for word in group}:
+                self._meanings[stem].append("~" + group[0])
         self._stems = {self._stem(word) for word in self._spellings}
         self._near = {miss: word for word in self._spellings for miss in _deletions(word)}
 
@@ -46,7 +52,8 @@ class Vocabulary:
         stems = [self._stem(word) for word in words if word not in self._stop_words]
         for start in range(len(words)):
             for end in range(start + 2, min(start + _LONGEST_NAME, len(words)) + 1):
-                if (name := "".join(words[start:end])) in self._spellings or name in self._meanings:
+                name = "".join(words[start:end])
+                if name in self._meanings or len(self._spellings.get(name, ())) > 1:
                     stems.append(self._stem(name))
         return [[stem, *self._meanings.get(stem, ())] for stem in stems]
 
@@ -78,6 +85,8 @@ def pairs(terms: list[list[str]]) -> list[str]:
 
 
 def _identifiers(text: str) -> list[list[str]]:
+    for meaning, idiom in _IDIOMS.items():
+        text = idiom.sub(meaning, text)
     text = _ACRONYM.sub(lambda found: found[0].lower(), re.sub("['\u2019]", "", text))
     return [[part.lower() for part in _PART.findall(name)] for name in _IDENTIFIER.findall(text)]
 
