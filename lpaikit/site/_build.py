@@ -6,22 +6,17 @@ import re
 import subprocess
 import sys
 import tempfile
-import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
 from lpaikit import knowledge
 from lpaikit._text import ESCAPE_CODES
 from lpaikit.errors import InputError
-from lpaikit.site import _layout, pages
+from lpaikit.site import _jupyter_book, _layout, pages
 from lpaikit.site._folder import ManagedFolder
 
-_JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"
 _LESSON = re.compile(r"([^/\\]+\.ipynb): Executing notebook")
-_CELL_FAILURE = re.compile(r"the following cell:\n-+\n(.*?)\n-{9,}\n(.*?)\n+The above exc", re.S)
-_SPHINX_FAILURE = re.compile(
-    r"^(?:\w+ error.*|Exception occurred):\n(?:(?!Traceback|The full).+\n)+", re.M
-)
+_LONG_STEP = re.compile(r"Fetching |Starting the browser's Python")
 _WARNING = re.compile(r"^.*\b(?:WARNING|ERROR|CRITICAL): .*", re.M)
 _LINES_OF_CAUSE = 20
 
@@ -62,9 +57,9 @@ def _run_jupyter_book(stage: Path, source: Path, progress: Callable[[str], None]
         "PYTHONUNBUFFERED": "1",
         "PYTHONUTF8": "1",
     }
-    command = [sys.executable, "-P", "-c", _JUPYTER_BOOK, "build", "-W", "--keep-going", str(stage)]
+    command = [sys.executable, "-P", "-m", _jupyter_book.__name__, str(stage)]
     lines, total, count = [], len(list(stage.glob("*/*.ipynb"))), itertools.count(1)
-    progress("Setting up. The first build also fetches the files that run Python in a browser.")
+    progress("Starting Jupyter Book")
     with subprocess.Popen(
         command,
         env=os.environ | variables,
@@ -77,6 +72,8 @@ def _run_jupyter_book(stage: Path, source: Path, progress: Callable[[str], None]
             lines.append(ESCAPE_CODES.sub("", line).replace(str(stage), str(source)))
             if lesson := _LESSON.search(line):
                 progress(f"[{next(count)}/{total}] Running {lesson[1]}")
+            elif _LONG_STEP.match(lines[-1]):
+                progress(lines[-1].strip())
             elif "preparing documents" in line:
                 progress("Writing the pages")
     if child.returncode:
@@ -87,9 +84,8 @@ def _run_jupyter_book(stage: Path, source: Path, progress: Callable[[str], None]
 
 
 def _cause(log: str) -> str:
-    """What the author needs to know, without Jupyter Book's three tracebacks."""
-    if cell := _CELL_FAILURE.search(log):
-        code, error = textwrap.indent(cell[1], "    "), cell[2].rpartition("\n\n")[2]
-        return f"This cell of {_LESSON.findall(log)[-1]} failed:\n{code}\n{error}"
-    lines = "\n".join(_SPHINX_FAILURE.findall(log) or _WARNING.findall(log)).splitlines()
-    return "\n".join(lines[:_LINES_OF_CAUSE] or log.splitlines()[-_LINES_OF_CAUSE:])
+    stated = log.partition(_jupyter_book.CAUSE_FOLLOWS)[2].strip().splitlines()
+    lines = stated or _WARNING.findall(log) or log.splitlines()[-_LINES_OF_CAUSE:]
+    if len(lines) > _LINES_OF_CAUSE:
+        lines[_LINES_OF_CAUSE // 2 : -_LINES_OF_CAUSE // 2] = ["..."]
+    return "\n".join(lines)

@@ -1,0 +1,184 @@
+"""The kit as a team gets it: from a wheel or a git URL, in a new environment, far from here."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tarfile
+import time
+import zipfile
+from contextlib import contextmanager
+from functools import cache
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from playwright.sync_api import expect
+from uv import find_uv_bin
+
+from lpaikit.site import pages
+from tests.site import harness
+
+# Not "python -m uv", which would install into the environment that runs the tests.
+UV = [find_uv_bin(), "--quiet"]
+NOT_INHERITED = ("PYTHONPATH", "VIRTUAL_ENV", "LPAIKIT_TEAM_FILE", "JUPYTER_PREFER_ENV_PATH")
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
+LESSONS = sorted(path.stem for path in harness.ROOT.glob("notebooks/*.ipynb"))
+
+
+def run(*command, cwd, status=0):
+    done = subprocess.run(command, cwd=cwd, env=ENVIRONMENT, capture_output=True, encoding="utf-8")
+    assert done.returncode == status, done.stdout[-2000:] + done.stderr[-4000:]
+    return done.stdout + done.stderr
+
+
+@contextmanager
+def running(*command, cwd, **variables):
+    """Start a server, and yield the address that it prints."""
+    log = cwd / "server.log"
+    with log.open("w") as output:
+        options = {"stdout": output, "stderr": output, "env": ENVIRONMENT | variables}
+        server = subprocess.Popen(
+            command, cwd=cwd, stdin=subprocess.DEVNULL, start_new_session=True, **options
+        )
+    try:
+        deadline = time.monotonic() + 1200
+        while not (address := re.search(r"http://127\.0\.0\.1:\S+(?=\s)", log.read_text())):
+            assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.2)
+        yield address[0]
+    finally:
+        if server.poll() is None:
+            os.killpg(server.pid, signal.SIGTERM)
+        server.wait()
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a commit, beside the leftovers of a build."""
+    root = tmp_path_factory.mktemp("repository")
+    listed = run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=harness.ROOT)
+    for name in listed.splitlines():
+        if (harness.ROOT / name).is_file():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(harness.ROOT / name, root / name)
+    pages.write(root)
+    for leftover in ("_build/html/index.html", "notebooks/.ipynb_checkpoints/old.ipynb"):
+        (root / leftover).parent.mkdir(parents=True)
+        (root / leftover).write_text("{}")
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Test"]):
+        run(*git, *step, cwd=root)
+    return root
+
+
+@pytest.fixture(scope="module")
+def dist(repository, tmp_path_factory):
+    """The sdist, and the wheel that is made from it."""
+    folder = tmp_path_factory.mktemp("dist")
+    run(*UV, "build", "--out-dir", folder, cwd=repository)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def install(repository, dist, tmp_path_factory):
+    """Gives the ``lpaikit`` command of a new environment."""
+    urls = {"wheel": next(dist.glob("*.whl")).as_uri(), "git": f"git+{repository.as_uri()}"}
+    pins = (repository / "requirements.txt").read_text().replace("-e .\n", "")
+
+    @cache
+    def install(origin, extra=""):
+        home = tmp_path_factory.mktemp(origin)
+        (home / "pins.txt").write_text(pins)
+        run(*UV, "venv", "--python", sys.executable, cwd=home)
+        wanted = ["--constraint", "pins.txt", f"lpaikit{extra} @ {urls[origin]}"]
+        run(*UV, "pip", "install", "--python", home / ".venv", *wanted, cwd=home)
+        return home / ".venv/bin/lpaikit"
+
+    return install
+
+
+def test_the_packages_hold_the_books_sources_and_nothing_generated(repository, dist):
+    tracked = set(run("git", "ls-files", cwd=repository).splitlines())
+    with tarfile.open(next(dist.glob("*.tar.gz"))) as sdist:
+        assert {name.partition("/")[2] for name in sdist.getnames()} == tracked | {"PKG-INFO"}
+    with zipfile.ZipFile(next(dist.glob("*.whl"))) as wheel:
+        names = [name for name in wheel.namelist() if ".dist-info/" not in name]
+    assert all(name.startswith("lpaikit/") for name in names)
+    shipped = ("lpaikit/", "book/", "notebooks/", "_config.yml", "_toc.yml")
+    assert {name.removeprefix("lpaikit/site/_sources/") for name in names} == {
+        name for name in tracked if name.startswith(shipped)
+    }
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_the_base_install_has_the_tools_and_no_jupyter(install, origin, tmp_path):
+    lpaikit = install(origin)
+    packages = [path.name for path in lpaikit.parents[1].glob("lib/*/site-packages/*.dist-info")]
+    assert 1 <= len(packages) <= 6, packages
+    answer = run(lpaikit, "ask", "why do I get zero providers", "--json", cwd=tmp_path)
+    assert json.loads(answer)["topics"][0]["id"] == "faq-02"
+    (tmp_path / "bad.conf").write_text('{"lpai_backend": {"target_env": "adps"}}')
+    assert "adsp" in run(lpaikit, "check", "bad.conf", cwd=tmp_path, status=1)
+    for command in ("book", "lab"):
+        assert "needs the book extra" in run(lpaikit, command, cwd=tmp_path, status=2)
+
+
+def test_a_wheel_builds_the_whole_live_site(install, tmp_path, page):
+    said = run(install("wheel", "[book]"), "book", "--out", "site", cwd=tmp_path)
+    assert f"Running {LESSONS[0]}.ipynb" in said
+    assert [path.name for path in tmp_path.iterdir()] == ["site"]
+    assert sorted(path.stem for path in tmp_path.glob("site/notebooks/*.html")) == LESSONS
+    with harness.serving(tmp_path / "site") as server:
+        page.goto(server.url)
+        page.wait_for_url("**/book/intro.html")
+        page.goto(f"{server.url}notebooks/09_alignment.html")
+        expect(harness.wait_until_live(page).locator(".lpai-mount svg").first).to_be_visible()
+        page.goto(f"{server.url}notebooks/16_real_runtime.html")  # there is no qnn extra here
+        expect(page.locator("article")).to_contain_text("were not run again")
+
+
+def test_the_team_recipe_works_as_its_page_gives_it(install, tmp_path, page):
+    recipe = (harness.ROOT / "book/reference/extending.md").read_text("utf-8")
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", recipe, re.S))
+    lpaikit, folder = install("git", "[book]"), tmp_path / "our-book"
+    run(lpaikit, *blocks["text"].split()[1:], "--no-launch", cwd=tmp_path)
+    with (folder / "lpaikit.toml").open("a") as team:
+        team.write(blocks["toml"])
+    cell = new_code_cell(blocks["python"], metadata=json.loads(blocks["json"]))
+    lesson = new_notebook(cells=[new_markdown_cell(blocks["markdown"]), cell])
+    lesson.metadata.kernelspec = {"name": "python3", "display_name": "Python", "language": "python"}
+    nbformat.write(lesson, folder / re.search(r"notebooks/\w+\.ipynb", recipe)[0])
+    build, question, log = (shlex.split(line)[1:] for line in blocks["sh"].splitlines())
+
+    for words, part, first in (
+        (question, "topics", "faq-heron-buffer"),
+        (log, "causes", "heron_mic_busy"),
+    ):
+        assert json.loads(run(lpaikit, *words, "--json", cwd=folder))[part][0]["id"] == first
+
+    with running(lpaikit, *build, "--serve", cwd=folder) as url:
+        page.goto(f"{url}book/faq.html")
+        entry = page.locator("section > section", has_text="How big is an audio buffer")
+        entry.get_by_role("link", name="Sizing the audio buffer").click()
+        expect(page.locator(":target")).to_contain_text("384 bytes (Heron, measured)")
+        page.goto(f"{url}book/glossary.html#Heron")
+        expect(page.locator("section#heron")).to_contain_text("Our reference board")
+        page.goto(f"{url}search.html?q=Heron")
+        for found in ("faq", "glossary", "heron_mic_busy", "90_heron"):
+            expect(page.locator(f"#search-results a[href*='{found}.html']").first).to_be_visible()
+
+        page.goto(f"{url}book/troubleshoot.html")
+        box = harness.wait_until_live(page).locator(".lpai-mount")
+        for words, answer in ((question, "rounded up to 384"), (log, "Stop the factory test")):
+            box.locator("textarea").first.fill(words[-1])
+            box.get_by_role("button").first.click()
+            expect(box).to_contain_text(answer)
+        page.goto(f"{url}notebooks/13_votes.html")
+        expect(harness.wait_until_live(page).locator(".lpai-mount")).to_contain_text(
+            "Heron, measured"
+        )
