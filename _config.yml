@@ -55,6 +55,8 @@ sphinx:
     myst_heading_anchors: 6
     myst_heading_slug_func: lpaibook.markdown.anchor
     myst_linkify_fuzzy_links: false # or libQnnLpai.so would be a web address
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     nb_ipywidgets_js: {}
     nb_merge_streams: true
     nb_mime_priority_overrides: [[html, application/vnd.jupyter.widget-view+json, null]]

@@ -59,7 +59,7 @@ def _equip_page(
     on_page = cells.on_page(app.env, page)
     if any(not cell["exercise"] for cell in on_page):
         # async: Python starts while the rest of the page loads.
-        app.add_js_file(f"{folder}/explorers.js", type="module", loading_method="async")
+        app.add_js_file(f"{folder}/explorers.js", type="module", loading_method="async", priority=0)
         app.add_css_file(f"{folder}/widgets.css")
         app.add_css_file("explorers.css", priority=950)
     if any(cell["exercise"] for cell in on_page):

@@ -19,6 +19,7 @@ from lpaikit import _text, knowledge
 
 SOURCES = Path(__file__).parents[2] / "_runtime"
 _DESKTOP_ONLY = {"cli", "figures", "native", "site"}
+_TEXT_FILES = {".css", ".html", ".json", ".md", ".py", ".svg", ".toml", ".txt"}
 _UNUSED = re.compile(r"dist-info/|/tests/|snowballstemmer/(?!english_)\w+_stemmer\.py")
 _log = logging.getLogger(__name__)
 
@@ -71,7 +72,7 @@ def _python_files() -> dict[str, str]:
         for path in sorted(root.rglob("*")):
             name = path.relative_to(root)
             wanted = "__pycache__" not in name.parts and name.parts[0] not in _DESKTOP_ONLY
-            if wanted and path.suffix in (".py", ".toml", ".json"):
+            if wanted and path.suffix in _TEXT_FILES:
                 found[prefix + name.as_posix()] = path.read_text("utf-8")
     if team := knowledge.team_file():
         found[knowledge.TEAM_FILE] = _text.decode(team.read_bytes())

@@ -2,20 +2,32 @@
 const here = (name) => new URL(name, import.meta.url).href;
 const fail = (error) => postMessage({ fatal: error.message ?? String(error) });
 
-// Pyodide waits for ever, in silence, for a file that is missing or has the wrong content type.
+// Pyodide would ask for its files only once the snapshot is unpacked, and would wait for ever, in
+// silence, for one that is missing or has the wrong content type. So they are fetched here.
 const plainFetch = fetch;
-globalThis.fetch = async (url) => {
-  const response = await plainFetch(url).catch(() => null);
-  if (response?.ok) return response;
-  const name = String(url).split("/").pop();
-  fail(`${name} could not be loaded${response ? ` (HTTP ${response.status})` : ""}`);
-  return new Promise(() => {});
+const memory = snapshot();
+const downloads = new Map();
+for (const name of ["pyodide.asm.wasm", "python_stdlib.zip", "python.json", "pyodide-lock.json"]) {
+  downloads.set(here(name), download(name));
+}
+globalThis.fetch = async (url) => new Response(await downloads.get(String(url)));
+const compiled = downloads.get(here("pyodide.asm.wasm")).then(WebAssembly.compile);
+compiled.catch(fail);
+WebAssembly.instantiateStreaming = async (_, imports) => {
+  const module = await compiled;
+  return { module, instance: await WebAssembly.instantiate(module, imports) };
 };
-WebAssembly.instantiateStreaming = async (response, imports) =>
-  WebAssembly.instantiate(await (await response).arrayBuffer(), imports).catch((error) => {
-    fail(error);
-    throw error;
-  });
+
+async function download(name) {
+  try {
+    const response = await plainFetch(here(name));
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
+    return await response.arrayBuffer();
+  } catch (error) {
+    fail(`${name} could not be loaded (${error.message})`);
+    return new Promise(() => {}); // the page ends this worker
+  }
+}
 
 // Without its snapshot Python still starts, only more slowly.
 async function snapshot() {
@@ -28,10 +40,10 @@ async function snapshot() {
 }
 
 async function start() {
-  const memory = snapshot();
   const files = fetch(here("python.json")).then((response) => response.json());
   const { boot } = await import("./boot.js");
   const pyodide = await boot(files, { indexURL: here("."), _loadSnapshot: await memory });
+  downloads.clear();
   const bridge = pyodide.pyimport("lpai_bridge");
   bridge.connect((message) => postMessage({ message }));
   return (request, buffers) => bridge.handle(JSON.stringify(request), pyodide.toPy(buffers));
