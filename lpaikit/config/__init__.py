@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from lpaikit._arguments import MODES, one_of
 from lpaikit._text import ESCAPE_CODES
@@ -45,7 +46,7 @@ def check(
 
 def explain(*configs: Config, names: Sequence[str] = ()) -> Explanation:
     """What the configs do, in plain words. Raises ``ValueError`` if they have an error."""
-    documents = _review(configs, None, names, True)
+    documents = _review(configs, None, names, any(isinstance(c, Path) for c in configs))
     for finding in (f for document in documents for f in document.findings):
         if finding.severity == "error":
             raise ValueError(f"only a config without errors can be explained: {finding.message}")
