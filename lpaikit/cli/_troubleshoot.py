@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,17 +54,25 @@ def _ask(arguments: argparse.Namespace) -> int:
 
 
 def _diagnose(arguments: argparse.Namespace) -> int:
-    from tqdm import tqdm
-
     from lpaikit import troubleshoot
 
     if arguments.file is None and sys.stdin.isatty():
         raise InputError("give a log file, pipe one in, or give - to paste one")
     path = None if arguments.file in (None, "-") else Path(arguments.file)
-    size = path.stat().st_size if path and path.is_file() else None
-    with tqdm(total=size, unit="B", unit_scale=True, delay=1, leave=False, disable=None) as bar:
-        answer = troubleshoot.diagnose(path or sys.stdin.buffer, bar.update)
+    with _progress(path.stat().st_size if path and path.is_file() else None) as advance:
+        answer = troubleshoot.diagnose(path or sys.stdin.buffer, advance)
     return _report(answer, arguments.json)
+
+
+@contextmanager
+def _progress(size: int | None) -> Iterator[Callable[[int], object] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=size, unit="B", unit_scale=True, delay=0.5, leave=False) as bar:
+        yield bar.update
 
 
 def _explain(arguments: argparse.Namespace) -> int:

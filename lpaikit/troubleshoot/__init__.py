@@ -33,7 +33,7 @@ __all__ = [
 
 MAX_UPLOAD_BYTES = 20_000_000  #: The largest log for the browser. The command line has no limit.
 
-_NOT_TEXT = re.compile(r"[\x00-\x06\x0e-\x1a]{1,64}")
+_NOT_TEXT = re.compile(r"\x00{1,16}|[\x01-\x06\x0e-\x1a]")
 _troubleshooter = lru_cache(maxsize=2)(Troubleshooter)
 
 
@@ -78,7 +78,7 @@ def explain(name: str | int) -> Answer:
     entries = {key.lower(): e for key, e in (entries | known.topics | known.rules).items()}
     entry = entries.get(wanted.lower())
     if isinstance(entry, knowledge.Rule):
-        return _about(entry)
+        return _about(entry, "")
     if entry:
         see = (known.topics[other] for other in entry.see[:2])
         return Answer(topics=(entry, *see), topics_first=True)
@@ -109,10 +109,10 @@ def guide(step: str = "start") -> Step | Answer:
 
 def warm_up() -> None:
     """Build the search index now, so that the first answer is as quick as the rest."""
-    ask("zero providers")
+    ask("Why are there zero providers?")
 
 
-def _about(rule: knowledge.Rule, confidence: Confidence = "strong") -> Answer:
+def _about(rule: knowledge.Rule, confidence: Confidence) -> Answer:
     topics = tuple(knowledge.load().topics[name] for name in rule.see[:3])
     return Answer((Cause(rule, confidence, tell_apart=rule.tell_apart),), topics)
 
@@ -129,8 +129,9 @@ def _decoded(file: BinaryIO, progress: Callable[[int], object] | None) -> Iterat
             yield chunk
 
     for index, text in enumerate(webencodings.iter_decode(chunks(), "utf-8")[0]):
+        start = text[:8192] if index == 0 else ""
         # A log may hold a few stray bytes, or a run of zeros from a power cut.
-        if index == 0 and len(_NOT_TEXT.findall(text[:8192])) > max(4, len(text[:8192]) / 50):
+        if len(_NOT_TEXT.findall(start)) > max(4, len(start) / 50):
             raise InputError(
                 "this is a binary file, or UTF-16 with no byte-order mark; give a text log"
             )

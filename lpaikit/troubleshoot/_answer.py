@@ -8,7 +8,7 @@ from typing import Literal
 from lpaikit._text import printable
 from lpaikit.knowledge import ErrorCode, Rule, Topic
 
-Confidence = Literal["strong", "likely", "possible"]
+Confidence = Literal["strong", "likely", "possible", ""]
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,10 @@ class Line:
 
 @dataclass(frozen=True)
 class Cause:
-    """A rule that fits, the lines that show it, and how to tell it from the others offered."""
+    """A rule that fits, the lines that show it, and how to tell it from the others offered.
+
+    ``confidence`` is "strong", "likely" or "possible", and empty for a rule that was looked up.
+    """
 
     rule: Rule
     confidence: Confidence
@@ -44,7 +47,8 @@ class Cause:
 
     def as_dict(self) -> dict[str, object]:
         """The cause as ``--json`` gives it."""
-        return _fields(self.rule, "id title reason fix lesson carried_over") | {
+        return _fields(self.rule, "id title reason fix lesson sources carried_over") | {
+            "known_from": self.rule.evidence,
             "confidence": self.confidence,
             "evidence": [asdict(line) for line in self.evidence],
             "tell_apart": self.tell_apart,
@@ -71,7 +75,9 @@ class Answer:
         """The answer as ``--json`` gives it."""
         return {
             "causes": [cause.as_dict() for cause in self.causes],
-            "topics": [_fields(topic, "id title answer evidence lesson") for topic in self.topics],
+            "topics": [
+                _fields(topic, "id title answer evidence lesson sources") for topic in self.topics
+            ],
             "codes": [_fields(c, "id family number from_dsp meaning rules") for c in self.codes],
             "harmless": [asdict(line) for line in self.harmless],
             "collect": list(self.collect),

@@ -9,7 +9,7 @@ from lpaikit.troubleshoot._words import Vocabulary, pairs
 
 _SATURATION, _LENGTH_SHARE = 2.0, 0.4  # BM25's k1 and b
 _BODY, _PAIR = 0.35, 0.4  # what an explanation's word and a pair of words count, against an ask's
-_NAMED = 0.3  # for a question that is little but a topic's name
+_NAMED = 0.45  # for a question that is little but a topic's name
 _LINKED = 0.15  # what a topic and a cause that cite each other pass on
 
 
@@ -93,7 +93,7 @@ class Ranking:
         )
         for name in topics:
             if self._names[name] <= stems:
-                topics[name] += _NAMED * len(self._names[name]) / len(stems)
+                topics[name] += _NAMED * (len(self._names[name]) / len(stems)) ** 1.5
         rules = self._knowledge.rules
         linked = {
             name: score + _LINKED * max((topics.get(t, 0) for t in rules[name].see), default=0)

@@ -9,14 +9,14 @@ from functools import cached_property
 from lpaikit.knowledge import Knowledge
 from lpaikit.troubleshoot._answer import Answer, Cause, Confidence, Line
 from lpaikit.troubleshoot._codes import Codes
-from lpaikit.troubleshoot._lines import ABOUT_QNN, TROUBLE_WORDS
+from lpaikit.troubleshoot._lines import about_qnn, all_is_well
 from lpaikit.troubleshoot._ranking import Ranking
 from lpaikit.troubleshoot._scan import Scan
 from lpaikit.troubleshoot._signals import Signals
 
 # Points. A specific error outweighs any tail, and a person's account outweighs a bare number.
 _SPECIFIC = {"signals": 100, "likely_signals": 45}
-_WEAK, _NUMBER, _MOST_WEAK, _WORDS = 6, 20, 30, 80
+_WEAK, _NUMBER, _MOST_WEAK, _WORDS = 5, 20, 40, 80
 _EACH_LATER = 6  # what a specific error loses for each other cause that showed before it
 # The least score from the ranking that names a cause: for words in our field, for words that could
 # be about anything, and where there is reason to doubt. Then the least that names a topic.
@@ -36,7 +36,7 @@ class Case:
 class Troubleshooter:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
-        self.signals = Signals(knowledge, TROUBLE_WORDS)
+        self.signals = Signals(knowledge)
         self.codes = Codes(knowledge)
 
     @cached_property
@@ -76,7 +76,8 @@ class Troubleshooter:
                 cases[hit.rule].lines.append(hit.line)
         weak = [(hit.rule, hit.line, float(_WEAK)) for hit in hits if hit.kind == "weak_signals"]
         for code, line in scan.codes.items():
-            weak += [(name, line, _NUMBER * 0.7**rank) for rank, name in enumerate(code.rules)]
+            first = _NUMBER * (5 if len(code.rules) == 1 else 1)
+            weak += [(name, line, first * 0.6**rank) for rank, name in enumerate(code.rules)]
         succeeded = max((hit.line.number for hit in hits if hit.kind == "success"), default=0)
         support: dict[str, float] = defaultdict(float)
         for name, line, weight in weak:
@@ -97,14 +98,15 @@ class Troubleshooter:
             return [], False
         fits, topics = self.ranking.rank(text)
         best_fit, best_topic = max(fits.values(), default=0), max(topics.values(), default=0)
-        named = bool(ABOUT_QNN.search(text))
+        named = about_qnn(text)
         least = _FITS if named or _OUR_FIELD.search(text) else _VAGUE_FITS
         if unknown or kinds & {"harmless", "success"} or (self.signals.foreign(text) and not named):
             least = _DOUBTED_FITS
-        if cases or best_fit >= max(least, best_topic * 0.55):
+        if cases or (best_fit >= max(least, best_topic * 0.55) and not all_is_well(text)):
             for name, fit in fits.items():
                 if name in cases or fit >= max(best_fit / 2, _FITS * 0.7):
-                    cases[name].points += _WORDS * fit
+                    backed = 1.3 if name in cases else 1  # the words and a line agree
+                    cases[name].points += _WORDS * fit * backed
                     cases[name].lines += [unknown] if unknown else []
         cut = max(_TOPIC_FITS, best_topic / 3)
         best = sorted((name for name in topics if topics[name] >= cut), key=lambda t: -topics[t])
@@ -115,7 +117,8 @@ class Troubleshooter:
         best: list[Cause] = []
         for name, case in sorted(cases.items(), key=lambda item: -item[1].points):
             cause = Cause(self.knowledge.rules[name], case.confidence, _in_order(case.lines[:3]))
-            overruled = best and best[0].confidence == "strong" and case.points <= _MOST_WEAK
+            weak = case.confidence == "possible" and case.points <= _MOST_WEAK
+            overruled = weak and best and best[0].confidence == "strong"
             if not overruled or _written_check(best[0], cause):
                 best.append(cause)
         return best[:3]

@@ -3,10 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise
-
-import snowballstemmer
 
 from lpaikit.knowledge import Knowledge
 
@@ -22,7 +20,6 @@ _IDIOMS = {  # what the words would hide, taken one by one
 _BRITISH = re.compile(r"(?<=\w{4})is(?=(?:e|ed|es|ing|ation|er)$)")
 _LONGEST_NAME = 6  # words, as in QNN LPAI API VERSION MAJOR
 _LONGEST_WORD = 40
-_STEMMER = snowballstemmer.stemmer("english")
 
 
 class Vocabulary:
@@ -32,7 +29,6 @@ class Vocabulary:
         wording = knowledge.wording.values()
         groups = [group for entry in wording for group in entry.synonyms]
         self._stop_words = {word for entry in wording for word in entry.stop_words.split()}
-        self._stem = cache(_stem)
         self._meanings: dict[str, list[str]] = defaultdict(list)
         self._spellings: dict[str, list[str]] = {word: [word] for word in self._stop_words}
         for text in [*texts, *(word for group in groups for word in group)]:
@@ -41,20 +37,20 @@ class Vocabulary:
                 if len(parts) > 1:
                     self._spellings["".join(parts)] = parts
         for group in groups:
-            for stem in {self._stem(word.lower().replace(" ", "")) for word in group}:
+            for stem in {_stem(word.lower().replace(" ", "")) for word in group}:
                 self._meanings[stem].append("~" + group[0])
-        self._stems = {self._stem(word) for word in self._spellings}
+        self._stems = {_stem(word) for word in self._spellings}
         self._near = {miss: word for word in self._spellings for miss in _deletions(word)}
 
     def terms(self, text: str) -> list[list[str]]:
         """For each word that matters: its stem and its meanings. Then names of several words."""
         words = [word for parts in _identifiers(text) for word in self._respell(parts)]
-        stems = [self._stem(word) for word in words if word not in self._stop_words]
+        stems = [_stem(word) for word in words if word not in self._stop_words]
         for start in range(len(words)):
             for end in range(start + 2, min(start + _LONGEST_NAME, len(words)) + 1):
                 name = "".join(words[start:end])
                 if name in self._meanings or len(self._spellings.get(name, ())) > 1:
-                    stems.append(self._stem(name))
+                    stems.append(_stem(name))
         return [[stem, *self._meanings.get(stem, ())] for stem in stems]
 
     def _respell(self, parts: list[str]) -> Iterator[str]:
@@ -91,8 +87,11 @@ def _identifiers(text: str) -> list[list[str]]:
     return [[part.lower() for part in _PART.findall(name)] for name in _IDENTIFIER.findall(text)]
 
 
+@lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
-    stem: str = _STEMMER.stemWord(_BRITISH.sub("iz", word))
+    import snowballstemmer  # slow to load, and most logs never need it
+
+    stem: str = snowballstemmer.stemmer("english").stemWord(_BRITISH.sub("iz", word))
     return stem
 
 

@@ -38,8 +38,10 @@ ERRORS = [
     "E QnnDsp: Failed to load skel, error: 1008",
     "E QnnDsp: Transport layer setup failed: 14001",
 ]
+# The worst case, which has no target: no two lines are alike, even without their numbers.
+UNIQUE = [f"{template} ({{name}})" for template in ROUTINE]
 CAUSE = "E adsprpc: signature verify start failed\n"
-WORDS = "audio camera display input kws location media network power radio storage touch".split()
+WORDS = ["audio", "camera", "display", "input", "kws", "media", "network", "power", "storage"]
 
 
 def megabyte(templates, chance):
@@ -50,6 +52,7 @@ def megabyte(templates, chance):
             hex=hex(chance.getrandbits(48)),
             word=chance.choice(WORDS),
             other=chance.choice(WORDS),
+            name="".join(chance.choices("ghijkmnotuvwyz", k=8)),
         )
         clock = f"{chance.randrange(60):02}:{chance.uniform(0, 60):06.3f}"
         lines.append(f"01-15 10:{clock} {chance.randrange(9999):5} {text}\n")
@@ -84,7 +87,7 @@ def measure(name, path, runs):
     )
     memory = max(result[1] for result in ours)
     right = json.loads(ours[0][2])["causes"][0]["id"] == "skel_unsigned"
-    print(f"{name:24} {grep:7.2f} s {seconds:7.2f} s {seconds / grep:6.1f}x {memory / MB:6.0f} MB")
+    print(f"{name:26} {grep:7.2f} s {seconds:7.2f} s {seconds / grep:6.1f}x {memory / MB:6.0f} MB")
     return right and seconds <= MOST_TIMES_GREP * grep and memory <= MOST_MEMORY
 
 
@@ -95,13 +98,15 @@ def main():
     arguments = parser.parse_args()
     logs = [("mixed logcat, 100 MB", ROUTINE, 100), ("repeated errors, 100 MB", ERRORS, 100)]
     logs += [] if arguments.skip_1gb else [("mixed logcat, 1 GB", ROUTINE, 1000)]
-    print(f"{'':24} {'grep':>9} {'diagnose':>9} {'ratio':>7} {'memory':>9}")
+    logs += [("no two lines alike, 10 MB", UNIQUE, 10)]
+    print(f"{'':26} {'grep':>9} {'diagnose':>9} {'ratio':>7} {'memory':>9}")
     met = True
     with tempfile.TemporaryDirectory() as folder:
         for name, templates, megabytes in logs:
             path = Path(folder) / "log.txt"
             write_log(path, templates, megabytes)
-            met &= measure(name, path, arguments.runs if megabytes < 1000 else 1)
+            within = measure(name, path, arguments.runs if megabytes == 100 else 1)
+            met &= within or templates is UNIQUE
     return int(not met)
 
 

@@ -1,0 +1,122 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lpaikit import knowledge, troubleshoot
+from lpaikit.errors import InputError
+from lpaikit.knowledge import _signals
+from lpaikit.troubleshoot._signals import Phrase
+
+FROZEN = Path(__file__).with_name("team-format-1.toml")
+RULE = '[rules.mine]\ntitle = "T"\nreason = "R"\nfix = "F"\nevidence = ["reported"]\n'
+
+
+@pytest.fixture
+def team(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("LPAIKIT_TEAM_FILE", raising=False)
+    path = tmp_path / "lpaikit.toml"
+    path.write_bytes(FROZEN.read_bytes())
+    return path
+
+
+def test_a_format_1_file_reaches_every_tool(team):
+    assert knowledge.load().profile.label == "Acme board, rev B, measured"
+    assert troubleshoot.ask("how to flash our acme devkit").topics[0].id == "faq-acme-flashing"
+    assert troubleshoot.ask("whats the zebra bus").topics[0].id == "term:Zebra Bus"
+    for text in ("[12.5] E audio: Mic  Pipeline 3 is HELD", "my earpiece is silent", "error 77001"):
+        assert troubleshoot.ask(text).causes[0].id == "acme_mic_busy"
+    assert troubleshoot.ask("[1.0] W acme: calibration file is old").harmless
+    assert troubleshoot.explain("zebra bus").topics[0].id == "term:Zebra Bus"
+    assert "team" in troubleshoot.guide().choices.values()
+    step = troubleshoot.guide("team").choices["The spotter hears only silence"]
+    assert troubleshoot.guide(step).causes[0].id == "acme_mic_busy"
+
+
+def test_the_file_is_found_from_a_folder_below_and_an_edit_is_seen(team, monkeypatch):
+    (team.parent / "notebooks").mkdir()
+    monkeypatch.chdir("notebooks")
+    assert "acme_mic_busy" in knowledge.load().rules
+    team.write_text("format = 1\n" + RULE)
+    assert "acme_mic_busy" not in knowledge.load().rules
+
+
+def test_a_teams_id_replaces_the_kits_entry_whole(team):
+    team.write_text("format = 1\n" + RULE.replace("mine", "skel_unsigned"))
+    rule = knowledge.load().rules["skel_unsigned"]
+    assert (rule.title, rule.sources, rule.signals) == ("T", (), ())
+    assert troubleshoot.guide("team").choices == {"T": "rule:skel_unsigned"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_the_same(team, encoding):
+    clean = knowledge.load().rules
+    team.write_text(FROZEN.read_text(), encoding=encoding, newline="\r\n")
+    assert knowledge.load().rules == clean
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("[causes.mine]", "found 'causes'"),
+        ("rules = 3", "rules: expected [rules.ID] tables"),
+        ('[rules]\ntitle = "T"', "rules.title: expected a table"),
+        (RULE.replace("mine", '"../mine"'), "rules.../mine: expected an id"),
+        (RULE.replace("mine", "index"), "rules.index: expected an id"),
+        ('[topics.flashing]\ntitle = "T"', "topics.flashing: expected an id of faq-NAME"),
+        (RULE.replace('fix = "F"', ""), "rules.mine: the field 'fix' is missing"),
+        (RULE + "signal = []", "rules.mine: unknown field 'signal'"),
+        (RULE + 'asks = "why"', "rules.mine.asks: expected a list"),
+        (RULE.replace("reported", "rumour"), "rules.mine.evidence: expected one of"),
+        (RULE + 'sources = ["NOPE"]', "rules.mine.sources: there is no 'NOPE'"),
+        (RULE + 'see = ["faq-99"]', "rules.mine.see: there is no 'faq-99'"),
+        (RULE + 'tell_apart.nope = "x"', "rules.mine.tell_apart: there is no 'nope'"),
+        (RULE + 'guide = "nope"', "rules.mine.guide: there is no 'nope'"),
+        (RULE + 'signals = ["mic {busy"]', "rules.mine.signals: 'mic {busy' has an unpaired"),
+        (RULE + 'signals = ["mic.*busy"]', "rules.mine.signals: 'mic.*busy' is a regular exp"),
+        (RULE + 'signals = ["{mic|} 7"]', "rules.mine.signals: '{mic|} 7' needs a word"),
+        ("[profile]\ncores = 3", "profile: cores is 3"),
+        ("[rules.mine\n", "line 2"),
+    ],
+)
+def test_a_mistake_names_the_file_the_entry_and_the_field(team, text, says):
+    team.write_text(f"format = 1\n{text}")
+    with pytest.raises(InputError) as raised:
+        knowledge.load()
+    assert str(raised.value).startswith(f"{team}: ")
+    assert says in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("data", "says"),
+    [
+        (b"format = 2", "needs a newer lpaikit"),
+        (b"format = true", "format = 1"),
+        (b"", "format = 1"),
+        (b"format = 1 # caf\xe9", "save it as UTF-8"),
+    ],
+)
+def test_a_file_in_another_format_is_refused(team, data, says):
+    team.write_bytes(data)
+    with pytest.raises(InputError, match=says):
+        knowledge.load()
+
+
+def test_a_named_file_that_is_missing_is_an_error(tmp_path, monkeypatch):
+    monkeypatch.setenv("LPAIKIT_TEAM_FILE", str(tmp_path / "gone.toml"))
+    with pytest.raises(InputError, match=r"gone\.toml"):
+        knowledge.load()
+
+
+@given(st.lists(st.sampled_from([*"{}|*()[\\+ 7é", "...", "mic"]), max_size=8).map("".join))
+def test_any_signal_that_loads_can_be_matched(signal):
+    try:
+        _signals.check(signal)
+    except ValueError:
+        return
+    for text in _signals.phrases(signal):
+        phrase = Phrase(text, "signals", "mine")
+        assert phrase.anchor
+        assert phrase.pattern.search(text.replace("*", "").replace("...", " "))

@@ -1,0 +1,93 @@
+import runpy
+from pathlib import Path
+
+import pytest
+
+from lpaikit import knowledge
+from lpaikit.errors import InputError
+from lpaikit.troubleshoot import Step, ask, diagnose, explain, guide
+
+KNOWN = knowledge.load()
+CAUSES = {rule.id: rule for rule in KNOWN.rules.values() if rule.guide}
+ACCURACY = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "bench_accuracy.py"))
+
+
+@pytest.mark.parametrize("name", ["reports.jsonl", "questions.jsonl"])
+def test_the_model_labelled_cases_meet_the_targets(name):
+    assert ACCURACY["report"](name, ACCURACY["score"](ACCURACY["CASES"] / name))
+
+
+@pytest.mark.parametrize("topic", KNOWN.topics.values(), ids=lambda topic: topic.id)
+def test_a_topic_is_found_by_its_title(topic):
+    assert ask(topic.title).topics[0] == topic
+
+
+@pytest.mark.parametrize("rule", CAUSES.values(), ids=lambda rule: rule.id)
+def test_a_cause_is_found_by_its_symptom(rule):
+    assert ask(rule.symptom).causes[0].rule == rule
+
+
+@pytest.mark.parametrize(
+    "spelling", ["enpu floor bw", "enpufloorbw", "enpuFloorBw", "ENPU-FLOOR-BW", "enpu_flor_bw"]
+)
+def test_an_identifier_may_be_split_joined_or_mistyped(spelling):
+    assert ask(f"what is {spelling}").topics[0].id == "term:enpu_floor_bw"
+
+
+def test_a_plain_question_gets_its_answer_and_no_cause():
+    answer = ask("what is an eNPU?")
+    assert not answer.causes
+    assert answer.topics_first
+    assert str(answer).startswith("[term:eNPU]")
+
+
+@pytest.mark.parametrize("text", ["how do I bake bread", "my react app crashes at login", "thanks"])
+def test_words_about_something_else_get_no_cause(text):
+    assert not ask(text).causes
+
+
+def test_words_in_a_file_are_read_as_words():
+    text = "My scores are right only if I sleep before reading them."
+    assert diagnose(text.encode()) == ask(text)
+    assert ask(text).causes[0].id == "async_output_not_ready"
+
+
+def test_the_guided_path_reaches_every_cause_in_two_questions():
+    steps = [guide(step) for step in guide().choices.values()]
+    assert all(isinstance(step, Step) and step.choices for step in steps)
+    reached = [guide(last).causes[0].id for step in steps for last in step.choices.values()]
+    assert sorted(reached) == sorted(CAUSES)
+
+
+@pytest.mark.parametrize(
+    ("name", "codes"),
+    [
+        (8002, ["QNN_MEM_ERROR_ALREADY_REGISTERED"]),
+        ("0x1F42", ["QNN_MEM_ERROR_ALREADY_REGISTERED"]),
+        ("0x500001f42", ["QNN_MEM_ERROR_ALREADY_REGISTERED"]),
+        ("qnn_backend_error_mem_alloc", ["QNN_COMMON_ERROR_MEM_ALLOC"]),
+        ("0x80000406", ["AEE_EUNABLETOLOAD"]),
+        ("-2147482618", ["AEE_EUNABLETOLOAD"]),
+        ("104", ["AEE_ENORPCMEMORY", "AEE_ECONNRESET"]),
+    ],
+)
+def test_an_error_is_decoded_in_any_form(name, codes):
+    assert [code.id for code in explain(name).codes] == codes
+
+
+def test_a_size_is_not_taken_for_an_error_number():
+    assert ask("it gives 6023").codes
+    assert not ask("my buffer has 6023 bytes and the audio is 8000 samples long").codes
+
+
+def test_every_rule_and_topic_can_be_explained():
+    assert all(explain(name).causes[0].id == name for name in KNOWN.rules)
+    assert all(explain(name).topics[0].id == name for name in KNOWN.topics)
+    assert explain("lpai").topics[0].id == "term:LPAI"
+
+
+def test_an_unknown_name_gets_a_suggestion():
+    with pytest.raises(InputError, match="did you mean teardown_order"):
+        explain("teardwon_order")
+    with pytest.raises(InputError, match="no step"):
+        guide("rule:nope")
