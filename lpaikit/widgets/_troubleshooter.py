@@ -1,5 +1,6 @@
 """One box for a question, a log, a config or a trace, and a guided path for those with none."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -32,6 +33,8 @@ class _Troubleshooter(ipywidgets.VBox):  # type: ignore[misc]
         self.result = ipywidgets.HTML().add_class("lpai-ts-result")
         self.guide = _Guide()
         limits = f"Up to {_LIMIT} a file, or 1 MB for a config. Configs opened together are judged together."
+        if sys.platform != "emscripten":
+            limits += " By default, JupyterLab silently drops an upload of over 10 MB."
         examples = [
             _button(label, partial(self._fill, example["text"]))
             for label, example in EXAMPLES.items()
