@@ -16,11 +16,12 @@ from lpaikit.troubleshoot._signals import Signals
 
 # Points. A specific error outweighs any tail, and a person's account outweighs a bare number.
 _SPECIFIC = {"signals": 100, "likely_signals": 45}
-_WEAK, _NUMBER, _MOST_WEAK, _WORDS = 5, 20, 40, 80
+_WEAK, _NUMBER, _MOST_WEAK, _WORDS = 5, 20, 40, 100
 _EACH_LATER = 6  # what a specific error loses for each other cause that showed before it
 # The least score from the ranking that names a cause: for words in our field, for words that could
 # be about anything, and where there is reason to doubt. Then the least that names a topic.
 _FITS, _VAGUE_FITS, _DOUBTED_FITS, _TOPIC_FITS = 0.24, 0.34, 0.52, 0.12
+_CHANCE = 0.15  # what any words about a failure score
 _OUR_FIELD = re.compile(r"model|graph|inferenc|execut|tensor|context|backend|npu|snapdragon", re.I)
 
 
@@ -106,11 +107,12 @@ class Troubleshooter:
             for name, fit in fits.items():
                 if name in cases or fit >= max(best_fit / 2, _FITS * 0.7):
                     backed = 1.3 if name in cases else 1  # the words and a line agree
-                    cases[name].points += _WORDS * fit * backed
+                    cases[name].points += _WORDS * backed * max(0, fit - _CHANCE)
                     cases[name].lines += [unknown] if unknown else []
-        cut = max(_TOPIC_FITS, best_topic / 3)
+        cut = max(_VAGUE_FITS if kinds or scan.codes else _TOPIC_FITS, best_topic / 3)
         best = sorted((name for name in topics if topics[name] >= cut), key=lambda t: -topics[t])
-        return ([], False) if unknown else (best, best_topic > max(best_fit, least))
+        is_question = not scan.codes and best_topic > max(best_fit, least, cut)
+        return ([], False) if unknown else (best, is_question)
 
     def _best(self, cases: dict[str, Case]) -> list[Cause]:
         """After a specific error, weak evidence names only the causes known to look like it."""

@@ -75,6 +75,12 @@ def test_an_error_is_decoded_in_any_form(name, codes):
     assert [code.id for code in explain(name).codes] == codes
 
 
+def test_a_bare_number_gives_its_causes_in_their_usual_order():
+    answer = ask("QNN error 14001")
+    assert tuple(cause.id for cause in answer.causes) == answer.codes[0].rules
+    assert not answer.topics_first
+
+
 def test_a_size_is_not_taken_for_an_error_number():
     assert ask("it gives 6023").codes
     assert not ask("my buffer has 6023 bytes and the audio is 8000 samples long").codes
