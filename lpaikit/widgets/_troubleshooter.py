@@ -32,7 +32,7 @@ class _Troubleshooter(ipywidgets.VBox):  # type: ignore[misc]
         self.backend = ipywidgets.Dropdown(description="Rules of", options=["LPAI", "HTP"])
         self.result = ipywidgets.HTML().add_class("lpai-ts-result")
         self.guide = _Guide()
-        limits = f"Up to {_LIMIT} a file, or 1 MB for a config. Configs opened together are judged together."
+        limits = f"Up to {_LIMIT} a file, or 1 MB for a config. Open related configs together."
         if sys.platform != "emscripten":
             limits += " By default, JupyterLab silently drops an upload of over 10 MB."
         examples = [
