@@ -23,7 +23,7 @@ _STAMP = re.compile(
 _SYSTEM_LOG = re.compile(r"\[ *\d+\.\d+\]|[\d-]+ \d\d:|[VDIWEF]/|[A-Z][a-z]{2} +\d+ \d")
 _FRAME = re.compile(r'\s*(?:raise |[#$]|File "|at \S+\(|Traceback)')
 _LOG_LIKE = re.compile(
-    r"\S: .{0,200}\S: |\w\.\w{1,4}:\d|\w(?:Error|Exception)\b|\(core dumped\)"
+    r"\S: .{0,200}\S: |\w\.\w{1,4}:\d|\w(?:Error|Exception)\b|\(core dumped\)|: \d{4,5}\s*$"
     r"|^(?=\S+: ).*(?i:err|fail|denied|refused|cannot|unable|not found)"
 )
 _ASKING = re.compile(r"\s(?:my|why|how do)\s|\bI (?:get|got|see|have|tried)\b|\w\?\s*$")

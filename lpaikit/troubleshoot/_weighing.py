@@ -86,8 +86,9 @@ class Troubleshooter:
                 support[name] += weight
                 cases[name].lines += [line] if cases[name].confidence == "possible" else []
         for name, weight in support.items():
-            most = _MOST_WEAK if cases[name].confidence == "possible" else _EACH_LATER - 1
-            cases[name].points += most * weight / (weight + _NUMBER)
+            # Beside a specific error, weak evidence only breaks ties.
+            share, case = weight / (weight + _NUMBER), cases[name]
+            case.points = max(case.points + share * (_EACH_LATER - 1), share * _MOST_WEAK)
         return cases
 
     def _weigh_words(self, scan: Scan, cases: dict[str, Case]) -> tuple[list[str], bool]:
