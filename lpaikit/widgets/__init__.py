@@ -1,0 +1,32 @@
+"""Explorers: move a setting, and see what the model makes of it.
+
+Each function gives an ipywidgets widget, to be left as a cell's last expression. Where widgets
+cannot run it shows as a still picture. Hardware figures open on ``perf.team_profile()``.
+"""
+
+from typing import Any
+
+from lpaikit.widgets._alignment import alignment
+from lpaikit.widgets._async import async_execution
+from lpaikit.widgets._clocks import frame_budget, votes
+from lpaikit.widgets._cores import cores
+from lpaikit.widgets._lifecycle import lifecycle
+from lpaikit.widgets._memory import memory
+
+__all__ = [
+    "alignment",
+    "async_execution",
+    "cores",
+    "frame_budget",
+    "lifecycle",
+    "memory",
+    "troubleshooter",
+    "votes",
+]
+
+
+def troubleshooter() -> Any:
+    """Paste or upload a question, a log, configs or a Saver trace, or follow a guided path."""
+    from lpaikit.widgets import _troubleshooter  # only its own page should pay to load it
+
+    return _troubleshooter.troubleshooter()
