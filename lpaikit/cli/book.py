@@ -81,8 +81,12 @@ def _lab(arguments: argparse.Namespace) -> int:
     if arguments.no_launch:
         return 0
     first = min(folder.glob("notebooks/[0-9]*.ipynb")).name
-    # Containers often have no user but root. The server still wants its token, on loopback.
-    options = ["--allow-root", f"--LabApp.default_url=/lab/tree/notebooks/{first}"]
+    options = [
+        f"--LabApp.default_url=/lab/tree/notebooks/{first}",
+        "--allow-root",  # containers often have no other user; the token is still required
+        # An upload to the troubleshooter is one message, and the usual limit is only 10 MiB.
+        f"--ServerApp.tornado_settings={ {'websocket_max_message_size': 64 * 2**20} }",
+    ]
     with subprocess.Popen(
         [sys.executable, "-P", "-m", "jupyterlab", *options],
         cwd=folder,
