@@ -45,6 +45,11 @@ export function limitUpload(view, limit, refuse) {
   view.fileInput?.addEventListener("change", check, { capture: true });
 }
 
+// A browser's spelling checker may send the text to its maker, and a log is full of odd words.
+export function keepTextPrivate(view) {
+  if (view.textbox) view.textbox.spellcheck = false;
+}
+
 // An accordion's headings answer only to the mouse.
 export function openFoldsToKeyboard(element) {
   for (const heading of element.querySelectorAll(".jupyter-widget-Collapse-header:not([role])")) {

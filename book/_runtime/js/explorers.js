@@ -1,5 +1,5 @@
 // Replaces each explorer's still picture with its widget, once that is ready.
-import { limitUpload, linkToPages, nameControl, openFoldsToKeyboard } from "./controls.js";
+import * as controls from "./controls.js";
 import { onEachStart, python, STOPPED } from "./python.js";
 
 python();
@@ -17,8 +17,8 @@ class Explorer {
     this.mount = element.querySelector(".lpai-mount");
     this.status = element.querySelector(":scope > .lpai-status");
     new MutationObserver(() => {
-      linkToPages(this.mount);
-      openFoldsToKeyboard(this.mount);
+      controls.linkToPages(this.mount);
+      controls.openFoldsToKeyboard(this.mount);
     }).observe(this.mount, { childList: true, subtree: true });
   }
 
@@ -71,11 +71,12 @@ class Explorer {
 const explorers = [...document.querySelectorAll(".lpai-live")].map((e) => new Explorer(e));
 
 function mend(view) {
-  nameControl(view);
+  controls.nameControl(view);
+  controls.keepTextPrivate(view);
   view.displayed?.then(() => {
     const owner = explorers.find(({ mount }) => mount.contains(view.el));
     if (!owner || !view.fileInput) return;
-    limitUpload(view, owner.uploadLimit, (text) => {
+    controls.limitUpload(view, owner.uploadLimit, (text) => {
       owner.say(text, true);
       owner.status.scrollIntoView({ block: "nearest" });
     });
