@@ -67,7 +67,8 @@ def _draw(team: perf.Profile, now: Values) -> View:
         picture.caption(title)
         for bar in bars:
             picture.bar(*bar)
-        picture.upright(x(read_us), -2, 26)
+        picture.upright(x(read_us), -3, 4)  # in two parts, to leave the bar's words clear
+        picture.upright(x(read_us), 18, 26)
         picture.y += 28
     picture.label(x(read_us), "▲", 10)
     picture.label(x(read_us), f"read: {got}, {state}", 26)

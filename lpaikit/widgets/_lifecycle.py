@@ -44,7 +44,7 @@ def lifecycle() -> Any:
     buttons = {name: ipywidgets.Button(description=label) for name, label in labels.items()}
     for name, button in buttons.items():
         button.on_click(partial(press, name))
-    return Explorer(partial(_draw, history), buttons)
+    return Explorer(partial(_draw, history), buttons).add_class("lpai-x-calls")
 
 
 def _make(name: str, app: App) -> Call:
@@ -104,6 +104,7 @@ def _draw(history: list[str], _: Values) -> View:
     picture.caption("Latest calls" if calls else "No calls", "head")
     for place, call in list(enumerate(calls, 1))[-_MOST_CALLS:]:
         picture.caption(f"{place}. {'✗' if call.rule else '✓'} {call.name}")
+    picture.caption("Statuses are the model's: none was seen on LPAI.", "source")
 
     sentence = "Nothing exists yet: start with QnnBackend_create."
     if calls:

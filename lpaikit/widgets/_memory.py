@@ -16,9 +16,8 @@ _COLOURS = dict(zip(_BUFFERS, (BLUE, GREEN, ORANGE), strict=True))
 def memory() -> Any:
     """Buffer sizes, the mode and the pools: what fits in TCM, LLC and DDR."""
     team, settings = perf.team_profile(), {}
-    for kind, (kilobytes, _) in _BUFFERS.items():
+    for kind, (kilobytes, mem_type) in _BUFFERS.items():
         settings[f"{kind}_kb"] = slider(f"{kind.title()} (kB)", kilobytes, 10, 8000, 10)
-    for kind, (_, mem_type) in _BUFFERS.items():
         settings[f"{kind}_in"] = choice(f"{kind.title()} goes in", mem_type, MEM_TYPES)
     settings["mode"] = choice("Mode", "direct", MODES)
     figures = {
@@ -47,14 +46,16 @@ def _draw(team: perf.Profile, now: Values) -> View:
             left = right
         if over > 0:
             picture.bar(pool.capacity * scale, 100, RED, fill="stripes", down=24, height=8)
-        picture.upright(pool.capacity * scale, -2, 32 if over > 0 else 24)
+        picture.upright(pool.capacity * scale, 18, 32)
         picture.y += 38
         if pool.holds:
             state = f"is {over:,} bytes over" if over > 0 else f"has {-over:,} bytes free"
             state = state if pool.capacity else "is not available"
             clauses.append(f"{pool.mem_type} ({', '.join(pool.holds)}) {state}")
-    picture.caption("Each bar has its own scale. Stripes: too much.")
-    picture.caption(f"LLC and DDR: {profile.label}. TCM's size is documented.", "source")
+    picture.caption(
+        "S, P, B: scratch, persistent, binary. Stripes: too much. Each bar has its own scale."
+    )
+    picture.caption(f"LLC and DDR: {profile.label}. TCM: documented, roughly.", "source")
 
     severities = {finding.severity for finding in plan.findings}
     verdict = "fits" if plan.fits else "fails" if "error" in severities else "is too close to call"
