@@ -13,7 +13,8 @@ _TROUBLE = re.compile("err|fail|unable|cannot|could not|invalid|0x8000")
 _ABOUT_QNN = re.compile(
     r"qnn|qairt|lpai|enpu|fastrpc|rpcmem|dsp|htp|hexagon|skel(?!et)|genie|remoteproc|q6v5|aisw"
     r"|remote_handle|aee_e|from binary|context binary|backend ext|transport layer setup|<e>"
-    r"|load backend|remote symbols|graph_prepare|finalize graph|not finalized|vtcm"
+    r"|load backend|remote symbols|graph_prepare|not finalized|vtcm"
+    r"|(?:finalize|execute|retrieve) graph|graph (?:execution|finalization|finalize) fail"
 )
 # A time or a level, as a logger puts at the start of a line.
 _STAMP = re.compile(
@@ -26,10 +27,19 @@ _LOG_LIKE = re.compile(
     r"\S: .{0,200}\S: |\w\.\w{1,4}:\d|\w(?:Error|Exception)\b|\(core dumped\)|: \d{4,5}\s*$"
     r"|^(?=\S+: ).*(?i:err|fail|denied|refused|cannot|unable|not found)"
 )
+_STEP = re.compile(r"\s*[A-Z][a-z]+ing\b")
 _ASKING = re.compile(r"\s(?:my|why|how do)\s|\bI (?:get|got|see|have|tried)\b|\w\?\s*$")
 _PERSONAL = re.compile(r"\b(?:i|im|my|we|our|me|why|how|whats?|works?|but it)\b|\?(?:\s|$)", re.I)
 _LINKING = re.compile(r"\b(?:the|a|it|is|and|but|when|after|with|on|only|then|from|than)\b", re.I)
 _WELL = re.compile(r"\b(?:works|runs|is|are|looks?) (?:fine|ok|well|correct|right)\b|thank|^\W*$")
+_GOOD_NEWS = re.compile(
+    r"\b(?:(?:ran|went|worked) (?:fine|ok|well)|(?:0|no|without) (?:error|failure|problem|issue)s?"
+    r"|succe(?:ss|ed)\w*|passed|done|(?:outputs?|results?) match)\b"
+)
+_BAD_NEWS = re.compile(
+    r"n't|\?|\b(?:but|yet|only|then|until|unless|when|if|after|before|why|how|what|not?|never|\w+nt"
+    r"|err\w*|fail\w*|crash\w*|seg\w+|hang\w*|wrong|bad|worse|garbage|stale|zeros?|empty|slow)\b"
+)
 _CLAUSE_END = re.compile(r"[,;.]|\b(?:and|but|yet|only|then|until|unless|when|if|after|with|as)\b")
 _QUOTED = 200
 
@@ -79,6 +89,7 @@ def spoken(lines: list[str]) -> list[int]:
         for at, line in filled.items()
         if (len(lines) <= 300 or at < 5) and not _FRAME.match(line)
         if not _STAMP.match(line) or (at == 0 and _ASKING.search(line[:2000]))
+        if len(filled) == 1 or not _is_progress(line[:2000])
     }
     bare = [at for at, text in plain.items() if not _LOG_LIKE.search(text)]
     sentences = [
@@ -96,7 +107,16 @@ def spoken(lines: list[str]) -> list[int]:
 
 def all_is_well(words: str) -> bool:
     """Whether someone reports success, and nothing else."""
-    return all(map(_WELL.search, _CLAUSE_END.split(words.lower())))
+    rest, good = _GOOD_NEWS.subn("", words.lower())
+    only_good = bool(good) and not _BAD_NEWS.search(rest)
+    return only_good or all(map(_WELL.search, _CLAUSE_END.split(words.lower())))
+
+
+def _is_progress(line: str) -> bool:
+    """Whether a line is a program's calm account of a step, such as "Executing Graphs"."""
+    return bool(_STEP.match(line)) and not (
+        _PERSONAL.search(line) or _BAD_NEWS.search(line.lower())
+    )
 
 
 def among_qnn(line: str, near: list[str]) -> bool:

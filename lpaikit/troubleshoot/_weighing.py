@@ -100,14 +100,15 @@ class Troubleshooter:
             return [], False
         fits, topics = self.ranking.rank(text)
         best_fit, best_topic = max(fits.values(), default=0), max(topics.values(), default=0)
-        named = about_qnn(text)
+        named, numbered = about_qnn(text), any(code.rules for code in scan.codes)
         least = _FITS if named or _OUR_FIELD.search(text) else _VAGUE_FITS
         if unknown or kinds & {"harmless", "success"} or (self.signals.foreign(text) and not named):
             least = _DOUBTED_FITS
         if cases or (best_fit >= max(least, best_topic * 0.55) and not all_is_well(text)):
             for name, fit in fits.items():
                 if name in cases or fit >= max(best_fit / 2, _FITS * 0.7):
-                    backed = 1.3 if name in cases else 1  # the words and a line agree
+                    # Words count for more where a line agrees, and less against a number.
+                    backed = 1.3 if name in cases else 0.6 if numbered else 1
                     cases[name].points += _WORDS * backed * max(0, fit - _CHANCE)
                     cases[name].lines += [unknown] if unknown else []
         cut = max(_VAGUE_FITS if kinds or scan.codes else _TOPIC_FITS, best_topic / 3)

@@ -15,6 +15,7 @@ _PART = re.compile(
 _ACRONYM = re.compile(r"\b([ace])(DSP|NPU)|\b(WoS|SoC|FastRPC|PyTorch|TensorFlow|PowerShell)")
 _IDIOMS = {  # what the words would hide, taken one by one
     "version": re.compile(r"\bv?2\.\d\d\b(?:\.\d+)*"),
+    "alignment": re.compile(r"multiples? of|divisible by|page[- ]sized?", re.IGNORECASE),
     "crash": re.compile(r"core[ -]dump\w*|dump\w* core", re.IGNORECASE),
 }
 _BRITISH = re.compile(r"(?<=\w{4})is(?=(?:e|ed|es|ing|ation|er)$)")

@@ -46,6 +46,26 @@ def test_words_about_something_else_get_no_cause(text):
     assert not ask(text).causes
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "everything went well and the results match",
+        "graph finalized, 100 inferences, 0 errors",
+        "Backend: libQnnLpai.so\nLoading the backend and the model from the paths\nExecuting",
+    ],
+)
+def test_good_news_gets_no_cause(text):
+    assert not ask(text).causes
+
+
+def test_good_news_with_a_complaint_is_still_a_symptom():
+    assert ask("no errors, but the scores are stale").causes[0].id == "async_output_not_ready"
+
+
+def test_an_error_number_steers_vague_words():
+    assert ask("Failed to create context, err 5005").causes[0].id == "soc_mismatch"
+
+
 def test_words_in_a_file_are_read_as_words():
     text = "My scores are right only if I sleep before reading them."
     assert diagnose(text.encode()) == ask(text)
