@@ -32,10 +32,10 @@ def table(rows: Iterable[Any], *columns: str) -> Shown:
     keys = columns or (
         list(first) if isinstance(first, Mapping) else [f.name for f in fields(first)]
     )
-    body = [
-        [_cell(row[key] if isinstance(row, Mapping) else getattr(row, key)) for key in keys]
-        for row in records
-    ]
+    values = (
+        [r[key] if isinstance(r, Mapping) else getattr(r, key) for r in records] for key in keys
+    )
+    body = [list(row) for row in zip(*map(_column, values), strict=True)]
     grid = [list(keys), *body]
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
     text = "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in grid)
@@ -67,13 +67,17 @@ def caught() -> Iterator[None]:
         print("No rule was broken.")
 
 
+def _column(values: list[Any]) -> list[str]:
+    """Error numbers stay as a log has them; sizes get commas, all the way down their column."""
+    grouped = any(type(value) is int and abs(value) >= 100_000 for value in values)
+    return [f"{v:,}" if grouped and type(v) is int else _cell(v) for v in values]
+
+
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.4g}"
-    if isinstance(value, int):
-        return f"{value:,}" if abs(value) >= 100_000 else str(value)
     if isinstance(value, list | tuple):
         return ", ".join(map(_cell, value))
     if isinstance(value, Finding):
