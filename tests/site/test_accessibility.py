@@ -30,17 +30,18 @@ def axe():
 
 
 @pytest.mark.parametrize("path", PAGES)
-def test_axe_finds_nothing_serious_in_light_on_a_desktop_or_dark_on_a_phone(visit, axe, path):
+def test_axe_in_light_on_a_desktop_and_dark_on_a_phone(visit, axe, path):
     page = visit(path)
     page.add_script_tag(content=axe)
     page.add_style_tag(content="* { transition: none !important }")
     page.evaluate("for (const fold of document.querySelectorAll('details')) fold.open = true")
-    assert page.evaluate(SERIOUS) == []
+    faults = page.evaluate(SERIOUS)
     page.emulate_media(color_scheme="dark")
     page.set_viewport_size({"width": 390, "height": 844})
     page.locator("html[data-theme=dark]").wait_for()
     page.wait_for_timeout(500)  # the theme waits this long before it lets wide code take focus
-    assert page.evaluate(SERIOUS) == []
+    faults += page.evaluate(SERIOUS)
+    assert not faults, "\n".join(faults)
 
 
 def test_pictures_are_light_on_dark_in_dark_mode(new_page, base_url):

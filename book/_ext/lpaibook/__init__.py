@@ -68,6 +68,9 @@ def _equip_page(
         context["body"] = progress.fill(app, page, context["body"])
         app.add_js_file(f"{folder}/start.js", type="module")
 
+    if "body" in context:  # myst-nb's label hides "Show the code" from a screen reader
+        context["body"] = context["body"].replace(' aria-label="Toggle hidden content"', "")
+
     # The state of the build's own widgets is of no use to the reader.
     scripts = context["script_files"]
     scripts[:] = [s for s in scripts if "widget-state" not in s.attributes.get("type", "")]
