@@ -1,9 +1,8 @@
-"""The ``lpaikit`` command. Each module here with an ``add_commands`` gives its subcommands."""
+"""The ``lpaikit`` command. Each module of ``_MODULES`` adds its subcommands."""
 
 import argparse
 import io
 import os
-import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -12,6 +11,8 @@ from typing import NoReturn, TypeAlias
 from lpaikit._text import printable
 from lpaikit.cli._output import say_json
 from lpaikit.errors import InputError
+
+_MODULES = ("_troubleshoot", "_check", "_runtime", "book")  # in the order of --help
 
 
 class _Parser(argparse.ArgumentParser):
@@ -33,9 +34,8 @@ def build_parser() -> argparse.ArgumentParser:
         epilog="Exit status: 0 no error found, 1 an error found, 2 wrong usage or unusable input.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in pkgutil.iter_modules(__path__):
-        if add := getattr(import_module(f"{__name__}.{module.name}"), "add_commands", None):
-            add(commands)
+    for module in _MODULES:
+        import_module(f"{__name__}.{module}").add_commands(commands)
     return parser
 
 

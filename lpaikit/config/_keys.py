@@ -27,7 +27,7 @@ class Key:
     options: Sequence[str] = ()
     doubtful: Mapping[str, str] = field(default_factory=dict)  # further options, and the doubt
     least: int = 0
-    most: int = 2**32 - 1  # assumed: no range is published
+    most: int = 2**32 - 1  # assumed: the range is not established
     aliases: Sequence[str] = ()  # what people write instead
     names: str = ""  # the kind of file that a path leads to
     caveat: str = ""

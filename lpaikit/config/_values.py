@@ -10,7 +10,7 @@ from lpaikit.config._keys import Key, closest, fold
 from lpaikit.config._syntax import Node
 from lpaikit.findings import Severity
 
-_ASSUMED = " (assumed: no range is published)"
+_ASSUMED = " (assumed: the range is not established)"
 _LONGEST_PATH = 4096
 _TRUTHS = dict.fromkeys(("true", "1", "yes", "on"), "true")
 _TRUTHS |= dict.fromkeys(("false", "0", "no", "off"), "false")

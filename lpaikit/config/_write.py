@@ -92,8 +92,8 @@ def key_table() -> str:
     for kind, title in KINDS.items():
         keys = [k for k in KEYS.values() if k.kind == kind and (k.type != "section" or k.open)]
         if keys:
-            lines += [f"## The {title}", "", "| Key | Takes | Default | Stage | Meaning |"]
-            lines += ["| --- " * 5 + "|", *map(_row, keys), ""]
+            lines += [f"## The {title}", "", "| Key | Meaning and values |", "| --- | --- |"]
+            lines += [*map(_row, keys), ""]
     return "\n".join(lines)
 
 
@@ -103,8 +103,9 @@ def _row(key: Key) -> str:
     else:
         takes = f"an integer from {key.least}" if key.type == "integer" else _TYPES[key.type][0]
     section = f" in `{key.section}`" if key.section and not key.vote else ""
-    default = "" if key.default is None else f"`{json.dumps(key.default)}`"
-    return f"| `{key.name}`{section} | {takes} | {default} | {key.stage} | {_meaning(key)} |"
+    default = "" if key.default is None else f" **Default** `{json.dumps(key.default)}`."
+    stage = f" **Stage:** {key.stage}." if key.stage else ""
+    return f"| `{key.name}`{section} | {_meaning(key)} **Takes** {takes}.{default}{stage} |"
 
 
 def _meaning(key: Key) -> str:

@@ -88,7 +88,9 @@ class Answer:
         parts = topics + causes if self.topics_first else causes + topics
         if self.collect and not self.causes:
             parts.insert(0, ["No known cause."])
-        parts += [[_code_heading(code), *_wrap(code.meaning)] for code in self.codes]
+        codes = [[_code_heading(code), *_wrap(code.meaning)] for code in self.codes]
+        looked_up = not self.collect and not any(cause.evidence for cause in self.causes)
+        parts = codes + parts if looked_up else parts + codes
         if self.harmless:
             parts.append(["Harmless by itself:", *(f"  {line}" for line in self.harmless)])
         if self.collect:
