@@ -44,6 +44,8 @@ sphinx:
     toc_object_entries: false
     html_copy_source: false
     html_show_copyright: false
+    html_use_index: false
+    html_domain_indices: false
     html_context: {default_mode: auto}
     html_theme_options:
       navbar_persistent: []
