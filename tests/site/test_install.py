@@ -1,17 +1,12 @@
 """The kit as a team gets it: from a wheel or a git URL, in a new environment, far from here."""
 
 import json
-import os
 import re
 import shlex
 import shutil
-import signal
-import subprocess
 import sys
 import tarfile
-import time
 import zipfile
-from contextlib import contextmanager
 from functools import cache
 
 import nbformat
@@ -20,41 +15,14 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 from uv import find_uv_bin
 
+from lpaikit import exercises, knowledge
 from lpaikit.site import pages
 from tests.site import harness
+from tests.site.commands import run, running
 
 # Not "python -m uv", which would install into the environment that runs the tests.
 UV = [find_uv_bin(), "--quiet"]
-NOT_INHERITED = ("PYTHONPATH", "VIRTUAL_ENV", "LPAIKIT_TEAM_FILE", "JUPYTER_PREFER_ENV_PATH")
-ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
 LESSONS = sorted(path.stem for path in harness.ROOT.glob("notebooks/*.ipynb"))
-
-
-def run(*command, cwd, status=0):
-    done = subprocess.run(command, cwd=cwd, env=ENVIRONMENT, capture_output=True, encoding="utf-8")
-    assert done.returncode == status, done.stdout[-2000:] + done.stderr[-4000:]
-    return done.stdout + done.stderr
-
-
-@contextmanager
-def running(*command, cwd, **variables):
-    """Start a server, and yield the address that it prints."""
-    log = cwd / "server.log"
-    with log.open("w") as output:
-        options = {"stdout": output, "stderr": output, "env": ENVIRONMENT | variables}
-        server = subprocess.Popen(
-            command, cwd=cwd, stdin=subprocess.DEVNULL, start_new_session=True, **options
-        )
-    try:
-        deadline = time.monotonic() + 1200
-        while not (address := re.search(r"http://127\.0\.0\.1:\S+(?=\s)", log.read_text())):
-            assert server.poll() is None and time.monotonic() < deadline, log.read_text()
-            time.sleep(0.2)
-        yield address[0]
-    finally:
-        if server.poll() is None:
-            os.killpg(server.pid, signal.SIGTERM)
-        server.wait()
 
 
 @pytest.fixture(scope="module")
@@ -176,9 +144,69 @@ def test_the_team_recipe_works_as_its_page_gives_it(install, tmp_path, page):
         box = harness.wait_until_live(page).locator(".lpai-mount")
         for words, answer in ((question, "rounded up to 384"), (log, "Stop the factory test")):
             box.locator("textarea").first.fill(words[-1])
-            box.get_by_role("button").first.click()
             expect(box).to_contain_text(answer)
         page.goto(f"{url}notebooks/13_votes.html")
         expect(harness.wait_until_live(page).locator(".lpai-mount")).to_contain_text(
             "Heron, measured"
         )
+
+
+JUPYTER_SETTINGS = {
+    "ServerApp": {"ip": "127.0.0.1", "port": 0, "open_browser": False},
+    "LabApp": {
+        "open_browser": False,
+        "news_url": None,
+        "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        "extension_manager": "readonly",
+    },
+}
+
+
+def test_a_lesson_works_in_jupyterlab(install, tmp_path, new_page):
+    (tmp_path / "jupyter_server_config.json").write_text(json.dumps(JUPYTER_SETTINGS))
+    fault = knowledge.load().rules["skel_not_found"]
+    private = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"), str(tmp_path))
+    page = new_page(strict=False, viewport={"width": 1400, "height": 1000})
+    with running(install("wheel", "[book]"), "lab", "lab", cwd=tmp_path, **private) as url:
+        page.goto(url)
+        shown = page.locator(".jp-Document:not(.lm-mod-hidden)").last  # the newest tab
+        expect(shown.locator("h1")).to_contain_text("What LPAI is")
+
+        def open_and_run(name):
+            page.goto(f"{url.partition('/lab')[0]}/lab/tree/{name}?reset")
+            expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
+            page.get_by_role("menuitem", name="Run", exact=True).click()
+            page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+
+        open_and_run("book/troubleshoot.ipynb")
+        log = tmp_path / "long.log"  # above the usual limit of a message to the kernel
+        log.write_text(("I audio: " + "x" * 1000 + "\n") * 14_000 + fault.example.failing)
+        with page.expect_file_chooser() as chooser:
+            shown.get_by_role("button", name="Open files").click()
+        chooser.value.set_files(log)
+        expect(shown.locator(".lpai-ts-result")).to_contain_text(fault.title)
+
+        open_and_run("notebooks/09_alignment.ipynb")
+        verdict = shown.locator(".lpai-verdict")
+        expect(verdict).to_contain_text("Not yet")
+        expect(shown.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)
+        verdict.get_by_text("Hint 1").click()
+        expect(verdict.get_by_text("Hint 2")).to_be_visible()
+        exercise = shown.locator(".jp-CodeCell").last
+        exercise.get_by_role("textbox").click()
+        page.keyboard.press("Control+a")
+        solution = exercises.catalogue()["carve"]["solution"]
+        page.keyboard.insert_text(f"{solution}\nexercises.check('carve', carve)")
+        page.keyboard.press("Control+Enter")
+        expect(verdict).to_contain_text("Passed")
+
+        explorer = shown.locator(".jp-CodeCell", has_text="widgets.alignment()")
+        explorer.get_by_role("slider").first.press("ArrowRight")
+        expect(explorer).to_contain_text("buffer at 73 (0x49)")
+        expect(explorer.locator("svg[role=img]")).to_be_visible()
+
+        expect(shown.locator("blockquote strong").first).to_have_text("Not established.")
+        shown.get_by_role("link", name="A first inference").click()
+        expect(shown.locator("h1")).to_contain_text("A first inference")
+        shown.locator("a[href*='glossary.md']").first.click()
+        expect(shown.locator("h1")).to_contain_text("Glossary")
