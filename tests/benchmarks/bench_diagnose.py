@@ -93,7 +93,7 @@ def measure(name, path, runs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--skip-1gb", action="store_true")
     arguments = parser.parse_args()
     logs = [("mixed logcat, 100 MB", ROUTINE, 100), ("repeated errors, 100 MB", ERRORS, 100)]
