@@ -36,9 +36,13 @@ _GOOD_NEWS = re.compile(
     r"\b(?:(?:ran|went|worked) (?:fine|ok|well)|(?:0|no|without) (?:error|failure|problem|issue)s?"
     r"|succe(?:ss|ed)\w*|passed|done|(?:outputs?|results?) match)\b"
 )
+_STEP_TAKEN = re.compile(
+    r"\b(?:ran|runs|built|set|(?:push|load|compil|sign|creat|finaliz|execut|fre|install|copi)ed)\b"
+)
 _BAD_NEWS = re.compile(
     r"n't|\?|\b(?:but|yet|only|then|until|unless|when|if|after|before|why|how|what|not?|never|\w+nt"
-    r"|err\w*|fail\w*|crash\w*|seg\w+|hang\w*|wrong|bad|worse|garbage|stale|zeros?|empty|slow)\b"
+    r"|err\w*|fail\w*|crash\w*|seg\w+|hang\w*|wrong|bad|worse|garbage|stale|zeros?|empty|slow"
+    r"|drop\w*|leak\w*|differ\w*|lag\w*|late|lower|poor|incorrect|junk|grow\w*|abort\w*)\b"
 )
 _CLAUSE_END = re.compile(r"[,;.]|\b(?:and|but|yet|only|then|until|unless|when|if|after|with|as)\b")
 _QUOTED = 200
@@ -108,7 +112,10 @@ def spoken(lines: list[str]) -> list[int]:
 def all_is_well(words: str) -> bool:
     """Whether someone reports success, and nothing else."""
     rest, good = _GOOD_NEWS.subn("", words.lower())
-    only_good = bool(good) and not _BAD_NEWS.search(rest)
+    # Many faults are silent, so "no errors" counts only where the rest tells of steps taken.
+    parts = (part for part in re.split(r"[,;.]\s", words.lower()) if len(part.split()) > 3)
+    only_steps = all(_GOOD_NEWS.search(part) or _STEP_TAKEN.search(part) for part in parts)
+    only_good = bool(good) and only_steps and not _BAD_NEWS.search(rest)
     return only_good or all(map(_WELL.search, _CLAUSE_END.split(words.lower())))
 
 

@@ -62,6 +62,11 @@ def test_the_missing_file_is_the_one_that_the_loader_names(start, missing, cause
     assert ids(f"[ERROR] {start} {missing}: cannot open shared object file")[0] == cause
 
 
+def test_a_missing_extension_library_is_a_fault_of_the_config():
+    line = 'dlopen failed: library "libQnnLpaiNetRunExtensions.so" not found'
+    assert ids(line)[0] == "backend_config_invalid"
+
+
 def test_not_finalized_is_only_a_consequence_after_finalize_failed():
     consequence = "[ERROR] Graph model was not finalized"
     assert ids(consequence)[0] == "execute_before_finalize"

@@ -50,6 +50,7 @@ def test_words_about_something_else_get_no_cause(text):
     "text",
     [
         "everything went well and the results match",
+        "Pushed the skel and the stub to the phone, ran the binary, no errors",
         "graph finalized, 100 inferences, 0 errors",
         "Backend: libQnnLpai.so\nLoading the backend and the model from the paths\nExecuting",
     ],
@@ -58,8 +59,17 @@ def test_good_news_gets_no_cause(text):
     assert not ask(text).causes
 
 
-def test_good_news_with_a_complaint_is_still_a_symptom():
-    assert ask("no errors, but the scores are stale").causes[0].id == "async_output_not_ready"
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("no errors, but the scores are stale", "async_output_not_ready"),
+        ("79% top-1 on HTP, 41% on LPAI. No errors anywhere.", "accuracy_mismatch"),
+        ("No errors. Accuracy dropped.", "accuracy_mismatch"),
+        ("It runs without errors and memory grows on every reload", "resource_leak"),
+    ],
+)
+def test_good_news_with_a_complaint_is_still_a_symptom(text, cause):
+    assert ask(text).causes[0].id == cause
 
 
 def test_an_error_number_steers_vague_words():
