@@ -67,6 +67,11 @@ def test_a_missing_extension_library_is_a_fault_of_the_config():
     assert ids(line)[0] == "backend_config_invalid"
 
 
+def test_a_device_that_cannot_be_created_is_not_blamed_on_the_config():
+    line = "Failed to create device. Error: QNN_DEVICE_ERROR_INVALID_CONFIG: Invalid config values"
+    assert ids(line)[0] == "skel_not_found"
+
+
 def test_not_finalized_is_only_a_consequence_after_finalize_failed():
     consequence = "[ERROR] Graph model was not finalized"
     assert ids(consequence)[0] == "execute_before_finalize"
