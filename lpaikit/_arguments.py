@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 MODES = ("x86", "fastrpc", "direct")
+HARDWARE_VERSIONS = ("v5", "v5_1", "v6", "v7")
 
 
 def whole(name: str, value: object, least: int = 0, most: int | None = None) -> int:

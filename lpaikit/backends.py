@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from lpaikit._arguments import MODES, one_of
+from lpaikit._arguments import HARDWARE_VERSIONS, MODES, one_of
 
 __all__ = ["HARDWARE", "File", "Library", "Search", "libraries", "lpai_files", "search"]
 
@@ -82,7 +82,7 @@ def lpai_files(
     """
     one_of("mode", mode, MODES)
     tool = one_of("client", client, ("qnn-net-run", "own")) == "qnn-net-run"
-    one_of("lpai", lpai, ("v5", "v5_1", "v6", "v7"))
+    one_of("lpai", lpai, HARDWARE_VERSIONS)
     one_of("hexagon", hexagon, ("v73", "v75", "v79", "v81", "v85", "v89"))
     windows = one_of("host", host, ("linux", "windows")) == "windows"
 

@@ -10,6 +10,7 @@ from lpaikit.findings import Finding
 __all__ = ["Allowed", "allowed", "check", "format_cores", "parse_cores", "to_cores", "to_mask"]
 
 AFFINITIES = ("soft", "hard")
+CORE_LIST = r" *[0-9]{1,2} *(, *[0-9]{1,2} *)*"
 MASK_BITS = 32  # the kit's own bound; a SoC typically has one or two cores
 
 
@@ -29,7 +30,7 @@ def to_cores(mask: int) -> tuple[int, ...]:
 def parse_cores(enable_core_selection: str) -> tuple[int, ...]:
     """The cores that an ``enable_core_selection`` string compiles for."""
     text = enable_core_selection
-    if not isinstance(text, str) or not re.fullmatch(r" *[0-9]{1,2} *(, *[0-9]{1,2} *)*", text):
+    if not isinstance(text, str) or not re.fullmatch(CORE_LIST, text):
         raise ValueError(
             f"enable_core_selection is {text!r}; it must be a string of core numbers "
             'with commas between them, such as "0" or "0,1"'

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from lpaikit import show
+from lpaikit._arguments import MODES
 from lpaikit.cli import Commands, add_json_flag
 from lpaikit.cli._output import report_findings, say
 from lpaikit.errors import InputError
@@ -25,7 +26,7 @@ def add_commands(commands: Commands) -> None:
     option = doctor.add_argument
     option("--library", metavar="PATH", help="the library to load (default: the SDK's backend)")
     about = "whose files must be present (default: x86, or fastrpc with --staged)"
-    option("--mode", choices=("x86", "fastrpc", "direct"), help=about)
+    option("--mode", choices=MODES, help=about)
     about = "what runs the graph (default: %(default)s)"
     option("--client", choices=("qnn-net-run", "own"), default="qnn-net-run", help=about)
     option("--lpai", default="v6", metavar="vN", help="the LPAI version (default: v6)")

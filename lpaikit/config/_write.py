@@ -3,12 +3,13 @@
 import json
 from typing import Any
 
+from lpaikit.bitmask import CORE_LIST
 from lpaikit.config._keys import KEYS, KINDS, Key, closest
 
 _TYPES: dict[str, tuple[str, dict[str, Any]]] = {
     "boolean": ("true or false", {"type": "boolean"}),
     "path": ("a path", {"type": "string", "pattern": r"^[^\x08\f\n\r\t]+$"}),
-    "cores": ("a string", {"type": "string", "pattern": r"^ *[0-9]{1,2} *(, *[0-9]{1,2} *)*$"}),
+    "cores": ("a string", {"type": "string", "pattern": f"^{CORE_LIST}$"}),
     "section": ("a section", {"type": "object"}),
     "list": ("a list of objects", {"type": "array", "minItems": 1, "items": {"type": "object"}}),
     "any": ("not established", {}),

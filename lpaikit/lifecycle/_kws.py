@@ -8,11 +8,10 @@ import zlib
 from dataclasses import asdict, dataclass
 
 from lpaikit import bitmask
-from lpaikit._arguments import one_of, whole
+from lpaikit._arguments import HARDWARE_VERSIONS, one_of, whole
 from lpaikit.perf import KEYWORD_SPOTTER, Workload
 
 FEATURES, KEYWORDS = 40, 12
-HARDWARE_VERSIONS = ("v5", "v5_1", "v6", "v7")
 MAGIC = b"LPAIKIT"
 WEIGHTS = slice(64, 64 + FEATURES * KEYWORDS)
 

@@ -4,12 +4,11 @@ import posixpath
 from dataclasses import dataclass
 
 from lpaikit import alignment, backends, memory
-from lpaikit._arguments import MODES, one_of, whole
+from lpaikit._arguments import HARDWARE_VERSIONS, MODES, one_of, whole
 from lpaikit.findings import Finding
 from lpaikit.knowledge import Profile
 from lpaikit.lifecycle._buffers import POISON, Buffer
 from lpaikit.lifecycle._graph import Context, Graph
-from lpaikit.lifecycle._kws import HARDWARE_VERSIONS
 from lpaikit.lifecycle._machine import SUCCESS, UNKNOWN_ERROR, Handle, Machine, fault
 from lpaikit.lifecycle._recorder import CRASH, Recorder, recorded
 from lpaikit.perf import ILLUSTRATIVE

@@ -5,7 +5,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from lpaikit._arguments import one_of, whole
+from lpaikit._arguments import HARDWARE_VERSIONS, one_of, whole
 from lpaikit.findings import Finding
 
 
@@ -44,7 +44,7 @@ def check_binary(soc: str, enable_hw_ver: str, *, built_with: str, runs_on: str)
     """Hold a context binary against a chip, and the SDK that built it against the device's."""
     chip = SOCS[one_of("soc", soc, SOCS)]
     found = []
-    if one_of("enable_hw_ver", enable_hw_ver, ("v5", "v5_1", "v6", "v7")) != chip.lpai:
+    if one_of("enable_hw_ver", enable_hw_ver, HARDWARE_VERSIONS) != chip.lpai:
         message = f"the binary is compiled for LPAI {enable_hw_ver}, but {soc} has {chip.lpai}"
         fix = f'set enable_hw_ver to "{chip.lpai}" and generate the binary again'
         found.append(Finding("soc_mismatch", "error", message, fix, suggestion=chip.lpai))

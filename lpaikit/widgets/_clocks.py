@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from lpaikit import config, perf
+from lpaikit.perf._settings import CLIENT_TYPES
 from lpaikit.widgets._explorer import Explorer, Values, View, choice, edited, field, slider
 from lpaikit.widgets._picture import BLUE, GREEN, GREY, ORANGE, RED, Picture, number
 
@@ -18,7 +19,7 @@ def frame_budget() -> Any:
     settings = {
         "fps": slider("fps", 100, 1, 500),
         "ftrt_ratio": slider("ftrt_ratio (tenths)", 30, 1, 200),
-        "client_type": choice("client_type", "real_time", ("real_time", "non_real_time")),
+        "client_type": choice("client_type", "real_time", CLIENT_TYPES),
     }
     return Explorer(partial(_draw_budget, team), settings, _figures(team))
 
