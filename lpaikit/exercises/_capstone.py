@@ -4,6 +4,7 @@ from typing import Any
 
 from lpaikit import backends, config, lifecycle, perf
 from lpaikit.exercises._marking import Wrong, attempt, marker
+from lpaikit.exercises._runtime import right_scores
 
 FOLDER = "/data/local/tmp/kws"
 FILES = (
@@ -33,8 +34,7 @@ def capstone_paths(environment: Any) -> None:
 def capstone_application(application: Any) -> None:
     binary = lifecycle.compile_binary("0", scratch_bytes=SCRATCH_BYTES)
     frames = [lifecycle.audio_frame(keyword) for keyword in (None, 3, 3)]
-    reference = lifecycle.bring_up(lifecycle.Runtime())
-    wanted = [reference.infer(frame) for frame in frames]
+    wanted = right_scores(frames)
     # The second board catches a size or a delay that was copied from the first.
     slow = perf.Profile(clock_levels_mhz=(5,), start_alignment=1024, size_alignment=1024)
     for profile in (perf.ILLUSTRATIVE, slow):

@@ -11,7 +11,7 @@ from lpaikit.lifecycle._app import STAGES
 RECORD_US, HOP_US, THRESHOLD = 6_000, 10_000, 150
 
 
-def _right_scores(frames: list[bytes]) -> list[list[int]]:
+def right_scores(frames: list[bytes]) -> list[list[int]]:
     app = lifecycle.bring_up(lifecycle.Runtime())
     return [app.infer(frame) or [] for frame in frames]
 
@@ -87,7 +87,7 @@ def double_buffer(answer: Any) -> None:
         frames = [lifecycle.audio_frame(keyword) for keyword in range(count)]
         inputs, began = [app.features, rt.allocate("spare", 64)], rt.now_us
         scores = attempt(given, answer, rt, app, inputs, _microphone(rt, frames))
-        if scores != (wanted := _right_scores(frames)):
+        if scores != (wanted := right_scores(frames)):
             raise Wrong(given, wanted, scores, "async_output_not_ready")
         took, allowed = rt.now_us - began, RECORD_US + count * HOP_US
         if took > allowed and profile is not slow:
@@ -156,7 +156,7 @@ def _listen(answer: Any, spoken: list[int | None]) -> None:
         reports.append((len(rt.runs), keyword))
 
     attempt(given, answer, rt, app, frames, report)
-    numbered = enumerate(_right_scores(frames), 1)
+    numbered = enumerate(right_scores(frames), 1)
     wanted = [(n, scores.index(max(scores))) for n, scores in numbered if max(scores) > THRESHOLD]
     if reports != wanted or len(rt.runs) != len(frames):
         expected = f"{len(frames)} runs, and (frame, keyword) reports {wanted}"
