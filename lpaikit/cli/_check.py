@@ -30,14 +30,13 @@ def add_commands(commands: Commands) -> None:
 def _check(arguments: argparse.Namespace) -> int:
     from dataclasses import asdict
 
-    from lpaikit import config, show
-    from lpaikit.config._explain import describe
+    from lpaikit import show
     from lpaikit.config._keys import KINDS
+    from lpaikit.config._review import review
 
-    documents = config._review(arguments.files, arguments.mode)
-    findings = [finding for document in documents for finding in document.findings]
-    severities = {finding.severity for finding in findings}
-    explanation = describe(documents) if arguments.explain and "error" not in severities else None
+    reviewed = review(arguments.files, arguments.mode)
+    documents, findings = reviewed.documents, reviewed.findings
+    explanation = reviewed.explanation() if arguments.explain else None
     more: dict[str, object] = {"files": [{"file": d.name, "kind": d.kind} for d in documents]}
     if arguments.explain:
         more["explanation"] = explanation and asdict(explanation)
@@ -46,4 +45,4 @@ def _check(arguments: argparse.Namespace) -> int:
         if explanation:
             say(f"{explanation}\n\n{show.table(explanation.settings, 'key', 'value', 'origin')}\n")
     status = report_findings(findings, arguments.json, **more)
-    return int(status or (arguments.strict and "warning" in severities))
+    return int(status or (arguments.strict and any(f.severity == "warning" for f in findings)))

@@ -4,12 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from lpaikit._arguments import MODES, one_of
 from lpaikit._text import ESCAPE_CODES
-from lpaikit.config._across import check_together
-from lpaikit.config._document import Document
-from lpaikit.config._explain import Explanation, describe
-from lpaikit.config._files import Config, gather
+from lpaikit.config._explain import Explanation
+from lpaikit.config._files import Config
+from lpaikit.config._review import review
 from lpaikit.config._write import key_table, outer, parameters, schema
 from lpaikit.findings import Finding
 
@@ -41,29 +39,18 @@ def check(
     ``paths=False`` the paths inside them are not looked for on this machine. A config that is
     missing, binary, over 1 MB or nested deeper than 64 raises ``InputError``.
     """
-    return [f for document in _review(configs, mode, names, paths) for f in document.findings]
+    return review(configs, mode, names, paths).findings
 
 
 def explain(*configs: Config, names: Sequence[str] = ()) -> Explanation:
     """What the configs do, in plain words. Raises ``ValueError`` if they have an error."""
-    documents = _review(configs, None, names, any(isinstance(c, Path) for c in configs))
-    for finding in (f for document in documents for f in document.findings):
-        if finding.severity == "error":
-            raise ValueError(f"only a config without errors can be explained: {finding.message}")
-    return describe(documents)
+    reviewed = review(configs, None, names, any(isinstance(c, Path) for c in configs))
+    if explanation := reviewed.explanation():
+        return explanation
+    raise ValueError(f"only a config without errors can be explained: {reviewed.errors[0].message}")
 
 
 def is_config(text: str) -> bool:
     """Whether a text looks like a config, even a broken one, rather than a log or a question."""
     start = ESCAPE_CODES.sub("", text[:4000])
     return bool(_OPENING.match(start)) and ("lpai_" in start or not _JSON_LINES.search(start))
-
-
-def _review(
-    configs: Sequence[Config], mode: str | None, names: Sequence[str] = (), paths: bool = True
-) -> list[Document]:
-    if mode is not None:
-        one_of("mode", mode, MODES)
-    documents = gather(configs, names, paths)
-    check_together(documents, mode)
-    return documents

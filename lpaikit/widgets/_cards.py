@@ -109,6 +109,7 @@ def _findings(found: Sequence[Finding], texts: Mapping[str, str]) -> str:
     cut = f" The first {_MOST_FINDINGS} follow." * (len(found) > _MOST_FINDINGS)
     html = f'<p class="lpai-ts-title">{tally or "No faults found"}.{cut}</p>'
     lines = {name: re.split(r"\r\n?|\n", text) for name, text in texts.items()}
+    rules = knowledge.load().rules
     for finding in found[:_MOST_FINDINGS]:
         number, source = finding.line or 0, lines.get(finding.file or "", [])
         place = " ".join(filter(None, (finding.file if len(texts) > 1 else "", finding.key)))
@@ -116,7 +117,7 @@ def _findings(found: Sequence[Finding], texts: Mapping[str, str]) -> str:
         if 0 < number <= len(source):
             body += _lines([troubleshoot.Line(number, source[number - 1].strip()[:200])])
         body += f"<p><strong>Fix:</strong> {_plain(finding.help) or _prose(finding.fix)}</p>"
-        body += _further(knowledge.load().rules[finding.id])
+        body += _further(rules[finding.id])
         html += _card(finding.severity, finding.severity.title(), _plain(finding.message), body)
     return html
 

@@ -9,6 +9,7 @@ import ipywidgets
 
 from lpaikit import config, trace, troubleshoot
 from lpaikit._text import decode
+from lpaikit.config._review import review
 from lpaikit.errors import InputError
 from lpaikit.widgets import _cards
 from lpaikit.widgets._cards import EXAMPLES
@@ -97,12 +98,10 @@ class _Troubleshooter(ipywidgets.VBox):  # type: ignore[misc]
     def _check(self, configs: list[tuple[str, str]]) -> str:
         names, texts = zip(*configs, strict=True)
         try:
-            found = config.check(*texts, mode=self.mode.value, names=names, paths=False)
+            reviewed = review(texts, self.mode.value, names, paths=False)
         except InputError as error:
             return _cards.refusal(", ".join(names), error)
-        sound = all(finding.severity != "error" for finding in found)
-        explanation = config.explain(*texts, names=names) if sound else None
-        return _cards.checked(found, dict(configs), explanation)
+        return _cards.checked(reviewed.findings, dict(configs), reviewed.explanation())
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         words = "The troubleshooter. Without Python running, its guided path is shown as a tree."
