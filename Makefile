@@ -35,7 +35,7 @@ bench: $(READY)
 
 # Keeps the present pins where pyproject.toml allows them. UPGRADE=1 takes the newest instead.
 lock: | $(BIN)/uv
-	echo "-e .[book,dev]" | $(BIN)/uv pip compile - --quiet --universal --python-version 3.11 \
+	echo "-e .[book,onnx,dev]" | $(BIN)/uv pip compile - --quiet --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make lock" $(if $(UPGRADE),--upgrade) \
 		--output-file requirements.txt
 

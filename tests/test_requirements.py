@@ -34,9 +34,8 @@ def test_the_pins_are_exactly_what_pyproject_needs():
         for pin in PINS
         if applies(pin)
     }
-    waiting = [
-        Requirement(line) for line in PROJECT["dependencies"] + EXTRAS["book"] + EXTRAS["dev"]
-    ]
+    wanted = PROJECT["dependencies"] + EXTRAS["book"] + EXTRAS["onnx"] + EXTRAS["dev"]
+    waiting = [Requirement(line) for line in wanted]
     seen = set()
     while waiting:
         needed = waiting.pop()
@@ -50,5 +49,6 @@ def test_the_pins_are_exactly_what_pyproject_needs():
     assert pinned.keys() == {name for name, _ in seen}
 
 
-def test_the_qnn_extra_is_left_out():
-    assert not {Requirement(line).name for line in EXTRAS["qnn"]} & {pin.name for pin in PINS}
+def test_qualcomms_libraries_are_left_out():
+    assert "onnxruntime-qnn" in {Requirement(line).name for line in EXTRAS["qnn"]}
+    assert "onnxruntime-qnn" not in {pin.name for pin in PINS}
