@@ -12,7 +12,7 @@ from sphinx.errors import ConfigError
 from sphinx.util import logging
 from sphinx.util.typing import ExtensionMetadata
 
-from lpaibook import cells, licences, markdown, notebooks, progress, runtime
+from lpaibook import browser_files, cells, licences, live_pages, markdown, notebooks, runtime
 from lpaikit.errors import InputError
 from lpaikit.site import pages
 
@@ -27,9 +27,9 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("doctree-read", markdown.box_labelled_quotes)
     app.connect("doctree-read", markdown.add_anchors)
     app.connect("doctree-read", markdown.mark_checklist)
-    app.connect("doctree-read", cells.wrap, priority=600)
+    live_pages.connect(app)
     app.connect("env-updated", _publish_runtime)
-    app.connect("html-page-context", _equip_page, priority=900)  # after others add their scripts
+    app.connect("html-page-context", _tidy_page, priority=900)  # after others add their scripts
     app.add_css_file("book.css", priority=900)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
@@ -40,7 +40,7 @@ def _prepare(app: Sphinx, config: Config) -> None:
     except InputError as error:
         raise ConfigError(str(error)) from None
     config.templates_path = [*config.templates_path, str(Path(__file__).parent / "templates")]
-    config.html_static_path = [*config.html_static_path, str(runtime.SOURCES / "static")]
+    config.html_static_path = [*config.html_static_path, str(browser_files.SOURCES / "static")]
 
 
 def _publish_runtime(app: Sphinx, env: BuildEnvironment) -> list[str]:
@@ -52,22 +52,9 @@ def _publish_runtime(app: Sphinx, env: BuildEnvironment) -> list[str]:
     return [app.config.root_doc, *(cell["page"] for cell in in_book)]
 
 
-def _equip_page(
+def _tidy_page(
     app: Sphinx, page: str, template: str, context: dict[str, Any], tree: nodes.document | None
 ) -> None:
-    folder = app.config.lpai_runtime
-    on_page = cells.on_page(app.env, page)
-    if any(not cell["exercise"] for cell in on_page):
-        # async: Python starts while the rest of the page loads.
-        app.add_js_file(f"{folder}/explorers.js", type="module", loading_method="async", priority=0)
-        app.add_css_file(f"{folder}/widgets.css")
-        app.add_css_file("explorers.css", priority=950)
-    if any(cell["exercise"] for cell in on_page):
-        app.add_js_file(f"{folder}/exercises.js", type="module")
-    if progress.PLACE in context.get("body", ""):
-        context["body"] = progress.fill(app, page, context["body"])
-        app.add_js_file(f"{folder}/start.js", type="module")
-
     if "body" in context:  # myst-nb's label hides "Show the code" from a screen reader
         context["body"] = context["body"].replace(' aria-label="Toggle hidden content"', "")
 
