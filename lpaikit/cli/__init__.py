@@ -12,7 +12,7 @@ from lpaikit._text import printable
 from lpaikit.cli._output import say_json
 from lpaikit.errors import InputError
 
-_MODULES = ("_troubleshoot", "_check", "_runtime", "book")  # in the order of --help
+_MODULES = ("_troubleshoot", "_check", "_runtime", "_inspect", "book")  # in the order of --help
 
 
 class _Parser(argparse.ArgumentParser):
@@ -25,6 +25,19 @@ Commands: TypeAlias = "argparse._SubParsersAction[_Parser]"
 
 def add_json_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object instead of text")
+
+
+def add_timeout_flag(parser: argparse.ArgumentParser) -> None:
+    about = "the time that a library gets to answer (default: 15)"
+    parser.add_argument("--timeout", type=_seconds, default=15, metavar="SECONDS", help=about)
+
+
+def _seconds(text: str) -> float:
+    if not (text.replace(".", "", 1).isdecimal() and 0 < float(text) <= 3600):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a number of seconds above 0 and up to 3600"
+        )
+    return float(text)
 
 
 def build_parser() -> argparse.ArgumentParser:

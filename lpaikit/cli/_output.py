@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from lpaikit import show
 from lpaikit._text import printable
 from lpaikit.findings import Finding
 
@@ -18,6 +19,12 @@ def say(text: str = "", style: Style | None = None) -> None:
     if style and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
         text = f"\x1b[{_COLOURS[style]}m{text}\x1b[0m"
     print(text)
+
+
+def say_table(title: str, rows: list[dict[str, object]], *columns: str) -> None:
+    if rows:
+        say(title, "heading")
+        say(f"{show.table(rows, *columns)}\n")
 
 
 def say_json(report: Mapping[str, object]) -> None:

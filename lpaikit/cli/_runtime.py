@@ -1,15 +1,13 @@
-"""The commands for the real runtime: ``trace``, ``doctor`` and ``inspect``."""
+"""The commands for the real runtime: ``trace`` and ``doctor``."""
 
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from lpaikit import show
 from lpaikit._arguments import MODES
-from lpaikit.cli import Commands, add_json_flag
-from lpaikit.cli._output import report_findings, say
+from lpaikit.cli import Commands, add_json_flag, add_timeout_flag
+from lpaikit.cli._output import report_findings, say, say_table
 from lpaikit.errors import InputError
-from lpaikit.findings import RuleError
 
 _VARIABLES = ("LD_LIBRARY_PATH", "ADSP_LIBRARY_PATH", "DSP_LIBRARY_PATH")
 
@@ -40,22 +38,10 @@ def add_commands(commands: Commands) -> None:
     about = "decides the DSP's default folders (default: android)"
     option("--device-os", choices=("android", "linux"), default="android", help=about)
 
-    about = "show the backend, SDK build, graphs and tensors of a context binary"
-    inspect = commands.add_parser("inspect", help=about, description=about)
-    inspect.add_argument("file", metavar="FILE", help="the context binary")
-
-    for parser in (doctor, inspect):
-        about = "the time that a library gets to answer (default: 15)"
-        parser.add_argument("--timeout", type=_seconds, default=15, metavar="SECONDS", help=about)
-    for parser, run in ((trace, _trace), (doctor, _doctor), (inspect, _inspect)):
+    add_timeout_flag(doctor)
+    for parser, run in ((trace, _trace), (doctor, _doctor)):
         add_json_flag(parser)
         parser.set_defaults(run=run)
-
-
-def _seconds(text: str) -> float:
-    if not (text.replace(".", "", 1).isdecimal() and 0 < float(text) <= 3600):
-        raise ArgumentTypeError(f"{text!r} is not a number of seconds above 0 and up to 3600")
-    return float(text)
 
 
 def _trace(arguments: Namespace) -> int:
@@ -98,8 +84,8 @@ def _doctor(arguments: Namespace) -> int:
     }
     if not arguments.json:
         rows = [row | {"path": row["path"] or "missing"} for row in tables["libraries"]]
-        _say_table("Libraries", rows, "name", "side", "architecture", "path")
-        _say_table("Providers", tables["providers"])
+        say_table("Libraries", rows, "name", "side", "architecture", "path")
+        say_table("Providers", tables["providers"])
         if scope:
             say(scope)
     return report_findings(report.findings, arguments.json, **tables)
@@ -110,29 +96,3 @@ def _variable(setting: str) -> tuple[str, str]:
     if name not in _VARIABLES or not equals:
         raise InputError(f"--env is {setting!r}; give NAME=VALUE for {', '.join(_VARIABLES)}")
     return name, value
-
-
-def _inspect(arguments: Namespace) -> int:
-    from lpaikit import native
-
-    try:
-        binary = native.inspect(arguments.file, timeout=arguments.timeout)
-    except RuleError as error:
-        unknown = dict.fromkeys(("backend", "backend_id", "sdk_build"))
-        return report_findings([error.finding], arguments.json, **unknown, graphs=[])
-    if not arguments.json:
-        say(
-            f"Backend: {binary.backend or 'not one that lpaikit can name'} (ID {binary.backend_id})"
-        )
-        say(f"SDK build: {binary.sdk_build}\n")
-        for graph in binary.graphs:
-            sides = (("input", graph.inputs), ("output", graph.outputs))
-            rows = [{"use": use} | asdict(tensor) for use, tensors in sides for tensor in tensors]
-            _say_table(f"Graph {graph.name}", rows)
-    return report_findings([], arguments.json, **asdict(binary))
-
-
-def _say_table(title: str, rows: list[dict[str, object]], *columns: str) -> None:
-    if rows:
-        say(title, "heading")
-        say(f"{show.table(rows, *columns)}\n")
