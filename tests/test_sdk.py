@@ -98,3 +98,13 @@ def test_versions_are_never_interpolated():
 def test_bad_arguments(call, says):
     with pytest.raises(ValueError, match=says):
         call()
+
+
+def test_an_excerpt_is_cut_from_the_client():
+    shown = sdk.excerpt("performance", "affinity")
+    assert "ftrtRatio" in shown.text and "coreSelection" in shown.text
+    assert shown.text in sdk.client_source()
+    assert "endregion" not in sdk.client_source()
+    assert shown._repr_markdown_() == f"```c\n{shown!r}\n```"
+    with pytest.raises(ValueError, match=r"'teardwn'.*'teardown'"):
+        sdk.excerpt("teardwn")

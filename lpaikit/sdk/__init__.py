@@ -4,6 +4,7 @@ No command has been run against an LPAI library or device. A ``host`` is ``"linu
 shell, or ``"windows"``, for PowerShell.
 """
 
+from lpaikit.sdk._client import client_source, excerpt
 from lpaikit.sdk._commands import converter, generator, net_run, profile_viewer, sign
 from lpaikit.sdk._runbook import runbook
 from lpaikit.sdk._versions import RELEASES, SOCS, Release, Soc, check_binary, sdk_for
@@ -14,7 +15,9 @@ __all__ = [
     "Release",
     "Soc",
     "check_binary",
+    "client_source",
     "converter",
+    "excerpt",
     "generator",
     "net_run",
     "profile_viewer",
