@@ -17,11 +17,13 @@ from lpaikit.findings import RuleError
 from lpaikit.native import _abi, _application, _binary, _example
 from lpaikit.native._abi import Provider
 from lpaikit.native._application import Call
-from lpaikit.native._binary import Binary, Graph, Tensor
+from lpaikit.native._binary import BACKEND_NAMES, Binary, Graph, Tensor
 from lpaikit.native._child import TIMEOUT, isolated
 from lpaikit.native._example import reference_scores
 
 __all__ = [
+    "BACKEND_NAMES",
+    "TIMEOUT",
     "Binary",
     "Call",
     "Graph",

@@ -36,18 +36,37 @@ _SLOTS = {
 
 
 class _Provider(Structure):
-    _fields_ = (("id", u32), ("name", c_char_p), ("core", u32 * 3), ("own", u32 * 3))
+    _fields_ = (
+        ("id", u32),
+        ("name", c_char_p),
+        ("core", u32 * 3),
+        ("own", u32 * 3),
+    )
 
 
 class Tensor(Structure):
     """Versions 1 and 2, which agree on these fields. 144 bytes."""
 
     _fields_ = (
-        *(("version", u32), ("_pad", u32), ("id", u32), ("name", c_char_p)),
-        *(("use", u32), ("format", u32), ("data_type", u32), ("_pad2", u32)),
-        *(("defined", u32), ("encoding", u32), ("scale", c_float), ("offset", c_int32)),
-        *(("_other_encodings", u64 * 3), ("rank", u32), ("dimensions", POINTER(u32))),
-        *(("memory_type", u32), ("data", c_void_p), ("data_size", u32), ("_rest", u64 * 3)),
+        ("version", u32),
+        ("_pad", u32),
+        ("id", u32),
+        ("name", c_char_p),
+        ("use", u32),
+        ("format", u32),
+        ("data_type", u32),
+        ("_pad2", u32),
+        ("defined", u32),
+        ("encoding", u32),
+        ("scale", c_float),
+        ("offset", c_int32),
+        ("_other_encodings", u64 * 3),
+        ("rank", u32),
+        ("dimensions", POINTER(u32)),
+        ("memory_type", u32),
+        ("data", c_void_p),
+        ("data_size", u32),
+        ("_rest", u64 * 3),
     )
 
 
@@ -55,20 +74,44 @@ class Operation(Structure):
     """Version 1."""
 
     _fields_ = (
-        *(("version", u32), ("name", c_char_p), ("package", c_char_p), ("type", c_char_p)),
-        *(("parameter_count", u32), ("parameters", c_void_p)),
-        *(("input_count", u32), ("inputs", POINTER(Tensor))),
-        *(("output_count", u32), ("outputs", POINTER(Tensor))),
+        ("version", u32),
+        ("name", c_char_p),
+        ("package", c_char_p),
+        ("type", c_char_p),
+        ("parameter_count", u32),
+        ("parameters", c_void_p),
+        ("input_count", u32),
+        ("inputs", POINTER(Tensor)),
+        ("output_count", u32),
+        ("outputs", POINTER(Tensor)),
     )
 
 
 class GraphInfo(Structure):
-    """Version 3. 88 bytes, as a binary with several graphs shows."""
+    """Versions 1 to 3, which begin alike. 88 bytes, as a binary with several graphs shows."""
 
     _fields_ = (
-        *(("version", u32), ("name", c_char_p)),
-        *(("input_count", u32), ("inputs", POINTER(Tensor))),
-        *(("output_count", u32), ("outputs", POINTER(Tensor)), ("_rest", u64 * 5)),
+        ("version", u32),
+        ("name", c_char_p),
+        ("input_count", u32),
+        ("inputs", POINTER(Tensor)),
+        ("output_count", u32),
+        ("outputs", POINTER(Tensor)),
+        ("_rest", u64 * 5),
+    )
+
+
+class EarlyBinaryInfo(Structure):
+    """Version 1. Version 2 has not been observed, and is assumed to begin the same way."""
+
+    _fields_ = (
+        ("version", u32),
+        ("_pad", u32),
+        ("backend_id", u32),
+        ("build", c_char_p),
+        ("_unread", u64 * 12),
+        ("graph_count", u32),
+        ("graphs", POINTER(GraphInfo)),
     )
 
 
@@ -76,9 +119,13 @@ class BinaryInfo(Structure):
     """Version 3."""
 
     _fields_ = (
-        *(("version", u32), ("_pad", u32), ("backend_id", u32), ("build", c_char_p)),
-        *(("_versions", u64 * 6), ("blob_size", u64), ("_tensors", u64 * 2)),
-        *(("graph_count", u32), ("graphs", POINTER(GraphInfo))),
+        ("version", u32),
+        ("_pad", u32),
+        ("backend_id", u32),
+        ("build", c_char_p),
+        ("_unread", u64 * 9),
+        ("graph_count", u32),
+        ("graphs", POINTER(GraphInfo)),
     )
 
 

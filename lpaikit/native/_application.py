@@ -105,4 +105,8 @@ class _Application:
 
 
 def damaged(binary: bytes, how: str = "") -> bytes:
-    return {"": binary, "half": binary[: len(binary) // 2], "text": b"Not a binary. " * 100}[how]
+    if how == "half":
+        return binary[: len(binary) // 2]
+    if how == "text":
+        return b"Not a binary. " * 100
+    return binary

@@ -2,7 +2,8 @@
 
 import math
 import mmap
-from ctypes import POINTER, byref, c_char, c_void_p
+from ctypes import POINTER, addressof, byref, c_char, c_void_p
+from ctypes import c_uint32 as u32
 from ctypes import c_uint64 as u64
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,7 +55,7 @@ def describe(library: Path, path: Path) -> Binary:
     graphs = []
     for index in range(info.graph_count):
         graph = info.graphs[index]
-        _abi.require_version(path, "the graph info", graph.version, 3)
+        _abi.require_version(path, "the graph info", graph.version, 1, 2, 3)
         inputs = tuple(_tensor(path, graph.inputs[i]) for i in range(graph.input_count))
         outputs = tuple(_tensor(path, graph.outputs[i]) for i in range(graph.output_count))
         graphs.append(Graph(_abi.text(graph.name), inputs, outputs))
@@ -63,21 +64,25 @@ def describe(library: Path, path: Path) -> Binary:
     return Binary(BACKEND_NAMES.get(backend), backend, build, tuple(graphs))
 
 
-def read_info(system: _abi.Interface, handle: c_void_p, path: Path) -> _abi.BinaryInfo:
+def read_info(
+    system: _abi.Interface, handle: c_void_p, path: Path
+) -> _abi.BinaryInfo | _abi.EarlyBinaryInfo:
     """The binary's description, which lives as long as the system context ``handle``."""
     size = path.stat().st_size
     if not size:
         raise _abi.failure("context_binary_corrupt", path, "the file is empty")
     with path.open("rb") as file:  # mapped, as a binary can be larger than the memory
         data = (c_char * size).from_buffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
-    found = POINTER(_abi.BinaryInfo)()
+    found = POINTER(u32)()  # every version begins with its number
     call = "QnnSystemContext_getBinaryInfo"
     if code := system(call, handle, data, u64(size), byref(found), byref(u64())):
         message = f"its {size:,} bytes are cut short, damaged or no context binary"
         raise _abi.failure("context_binary_corrupt", path, f"{message}: {call} returned {code}")
-    info = found.contents
+    version = found.contents.value
+    _abi.require_version(path, "the binary info", version, 1, 2, 3)
+    layout = _abi.BinaryInfo if version == 3 else _abi.EarlyBinaryInfo
+    info = layout.from_address(addressof(found.contents))
     info.source = data  # the description may point into the file
-    _abi.require_version(path, "the binary info", info.version, 3)
     return info
 
 

@@ -16,16 +16,25 @@ _APP_WRITE, _APP_READ, _STATIC, _UFIXED8 = 0, 1, 4, 0x408
 
 def reference_scores() -> tuple[int, ...]:
     """What the example should give: the same sums in floating point, rounded once."""
-    features, weights = ([(c + OFFSET) * INPUT_SCALE for c in part] for part in (FEATURES, WEIGHTS))
+    features = [(code + OFFSET) * INPUT_SCALE for code in FEATURES]
+    weights = [(code + OFFSET) * INPUT_SCALE for code in WEIGHTS]
     rows = (weights[start : start + INPUTS] for start in range(0, len(weights), INPUTS))
     sums = (sum(x * w for x, w in zip(features, row, strict=True)) for row in rows)
     return tuple(min(255, max(0, round(total / OUTPUT_SCALE) - OFFSET)) for total in sums)
 
 
 def tensor(name: bytes, use: int, scale: float, *dimensions: int) -> _abi.Tensor:
-    shape = {"rank": len(dimensions), "dimensions": (u32 * len(dimensions))(*dimensions)}
-    encoding = {"data_type": _UFIXED8, "defined": 1, "scale": scale, "offset": OFFSET}
-    return _abi.Tensor(version=2, name=name, use=use, **encoding, **shape)
+    return _abi.Tensor(
+        version=2,
+        name=name,
+        use=use,
+        data_type=_UFIXED8,
+        defined=1,
+        scale=scale,
+        offset=OFFSET,
+        rank=len(dimensions),
+        dimensions=(u32 * len(dimensions))(*dimensions),
+    )
 
 
 def features() -> _abi.Tensor:
@@ -38,7 +47,8 @@ def scores() -> _abi.Tensor:
 
 def build(library: Path, names: tuple[str, ...]) -> bytes:
     """Offline prepare: build and finalize each graph, then serialise their context."""
-    qnn, backend, context = _abi.Interface(library).must, c_void_p(), c_void_p()
+    qnn = _abi.Interface(library).must
+    backend, context = c_void_p(), c_void_p()
     qnn("QnnBackend_create", None, None, byref(backend))
     qnn("QnnContext_create", backend, None, None, byref(context))
     values = create_string_buffer(WEIGHTS, len(WEIGHTS))
@@ -47,11 +57,21 @@ def build(library: Path, names: tuple[str, ...]) -> bytes:
         qnn("QnnGraph_create", context, name.encode(), None, byref(graph))
         weights = tensor(b"weights", _STATIC, INPUT_SCALE, OUTPUTS, INPUTS)
         weights.data, weights.data_size = addressof(values), len(values)
-        inputs, outputs = (_abi.Tensor * 2)(features(), weights), (_abi.Tensor * 1)(scores())
+        inputs = (_abi.Tensor * 2)(features(), weights)
+        outputs = (_abi.Tensor * 1)(scores())
         for entry in (*inputs, *outputs):
             qnn("QnnTensor_createGraphTensor", graph, byref(entry))
-        layer = (b"dense", b"qti.aisw", b"FullyConnected")
-        qnn("QnnGraph_addNode", graph, _abi.Operation(1, *layer, 0, None, 2, inputs, 1, outputs))
+        layer = _abi.Operation(
+            version=1,
+            name=b"dense",
+            package=b"qti.aisw",
+            type=b"FullyConnected",
+            input_count=len(inputs),
+            inputs=inputs,
+            output_count=len(outputs),
+            outputs=outputs,
+        )
+        qnn("QnnGraph_addNode", graph, layer)
         qnn("QnnGraph_finalize", graph, None, None)
     size = u64()
     qnn("QnnContext_getBinarySize", context, byref(size))

@@ -42,9 +42,13 @@ def compare(binary: str | Path) -> list[Comparison]:
 
 def _scenarios() -> dict[str, _Scenario]:
     data = tomllib.loads(Path(__file__).with_name("scenarios.toml").read_text("utf-8"))
-    for entry in data["scenarios"].values():
-        entry["steps"] = [s for step in entry["steps"] for s in data["phrases"].get(step, [step])]
-    return {name: _Scenario(**entry) for name, entry in data["scenarios"].items()}
+    scenarios = {}
+    for name, entry in data["scenarios"].items():
+        steps = []
+        for step in entry.pop("steps"):
+            steps += data["phrases"].get(step, [step])
+        scenarios[name] = _Scenario(steps, **entry)
+    return scenarios
 
 
 def _compare(name: str, scenario: _Scenario, binary: str | Path) -> Comparison:
@@ -93,7 +97,8 @@ class _Model:
             case "QnnGraph_create" | "QnnGraph_retrieve":
                 app.graph = call(app.context, *words)
             case "QnnGraph_execute":
-                size, offset = 32 if "short" in words else 64, int("misaligned" in words)
+                size = 32 if "short" in words else 64
+                offset = 1 if "misaligned" in words else 0
                 scores = rt.allocate("scores", 32)
                 call(app.graph, rt.allocate("features", size, offset=offset), scores)
                 rt.read(scores, len(native.reference_scores()))

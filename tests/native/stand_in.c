@@ -43,12 +43,15 @@ static struct { uint32_t version; const char *name; uint32_t inputs; void *input
 static struct {
     uint32_t version, pad, backend; const char *build; uint64_t rest[9]; uint32_t graphs; void *graph;
 } info = {3, 0, ID, "stand-in", {0}, 1, &graph};
+static struct {
+    uint32_t version, pad, backend; const char *build; uint64_t rest[12]; uint32_t graphs; void *graph;
+} early_info = {1, 0, ID, "stand-in", {0}, 1, &graph};
 
 static uint64_t create(void) { ON_CREATE; return 0; }
 static uint64_t release(void) { return 0; }
 static uint64_t read_info(void *handle, void *data, uint64_t size, void **found) {
-    ON_READ;
     *found = &info;
+    ON_READ;
     return 0;
 }
 static struct { uint32_t id; const char *name; uint32_t version[3]; void *table[4]; }

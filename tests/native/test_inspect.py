@@ -74,6 +74,15 @@ def test_the_sdk_s_library_comes_first_and_its_text_stays_text(system, capsys):
     assert "stand-in" in text and "(ID 77)" in text and "\x1b" not in text
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_earlier_info_versions_keep_their_graphs_in_another_place(system, command, version):
+    system(ON_READ=f"*found = &early_info; early_info.version = graph.version = {version}")
+    report = command("inspect", __file__)
+    assert (report["status"], report["backend_id"], report["sdk_build"]) == (0, 77, "stand-in")
+    (graph,) = report["graphs"]
+    assert [(t["name"], t["dimensions"], t["bytes"]) for t in graph["inputs"]] == [("x", [2, 3], 6)]
+
+
 def test_an_unknown_data_type_has_no_size(system, command):
     system(ON_READ="tensor.type = 0x404")
     tensor = command("inspect", __file__)["graphs"][0]["inputs"][0]
@@ -84,7 +93,7 @@ def test_an_unknown_data_type_has_no_size(system, command):
     ("macros", "rule", "says"),
     [
         ({"ON_READ": "info.version = 4"}, "unknown_structure_version", "binary info has version 4"),
-        ({"ON_READ": "graph.version = 1"}, "unknown_structure_version", "graph info has version 1"),
+        ({"ON_READ": "graph.version = 4"}, "unknown_structure_version", "graph info has version 4"),
         ({"ON_READ": "tensor.version = 3"}, "unknown_structure_version", "tensor has version 3"),
         ({"ON_CREATE": "return 1002"}, "library_call_failed", "returned 1002"),
         ({"ON_READ": "abort()"}, "context_binary_corrupt", "signal 6"),
