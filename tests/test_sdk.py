@@ -49,15 +49,34 @@ def test_the_loaders_find_what_the_runbook_pushes(soc, mode):
         found = backends.search(file.name, file.side, environment, device, direct=mode == "direct")
         assert device[found.winner].startswith("signed/") == file.sign
         assert (f"{file.folder}/{file.name}" in steps["sign"]) == file.sign
-    named = re.findall(r"/data/[\w/]+\.\w+", steps["run"] + steps.get("configure", ""))
+    named = re.findall(r"/data/[\w/]+\.\w+", steps["run"] + steps["configure"])
     assert named
     assert set(named) <= set(device)
+    assert f"--config_file config_{mode}.json" in steps["run"]
+    assert f"/data/local/tmp/lpai/config_{mode}.json" in device
     assert ("--direct_mode" in steps["run"]) == (mode == "direct")
+    assert environment["LD_LIBRARY_PATH"].endswith("/adsp") == (mode == "direct")
 
 
-def test_the_direct_mode_config_passes_the_check():
-    text = sdk.runbook("SM8850", "direct")["configure"]
-    assert config.check(text, mode="direct", paths=False) == []
+@pytest.mark.parametrize("mode", ["fastrpc", "direct"])
+def test_the_device_s_config_passes_the_check(mode):
+    text = sdk.runbook("SM8850", mode)["configure"]
+    assert config.check(text, mode=mode, paths=False) == []
+
+
+@pytest.mark.parametrize(
+    ("flow", "first", "second", "shape_flag"),
+    [
+        ("library", "qnn-onnx-converter", "qnn-model-lib-generator", "--input_dim"),
+        ("dlc", "qairt-converter", "qairt-quantizer", "--source_model_input_shape"),
+    ],
+)
+def test_each_flow_has_two_tools_before_the_generator(flow, first, second, shape_flag):
+    commands = sdk.convert("my net.onnx", "a b", flow=flow, input_shapes={"x:0 $y": (1, 49)})
+    *_, one, two = map(words_of, commands.replace("\\\n", "").splitlines())
+    assert (one[0], two[0]) == (first, second)
+    assert one[1:6] == ["--input_network", "my net.onnx", shape_flag, "x:0 $y", "1,49"]
+    assert one[one.index("--output_path") + 1] == two[2]
 
 
 @pytest.mark.parametrize(
@@ -82,6 +101,7 @@ def test_versions_are_never_interpolated():
     ("call", "says"),
     [
         (lambda: sdk.converter("kws.pt"), "'.pt'.*'.onnx'"),
+        (lambda: sdk.convert("kws.tflite"), "'.tflite'.*'.onnx'"),
         (lambda: sdk.generator("kws.onnx"), "'.onnx'.*'.dlc'"),
         (lambda: sdk.generator("kws.dlc", "kws.bin"), "leave out .bin"),
         (lambda: sdk.generator("--help.dlc"), "not starting with -"),

@@ -5,7 +5,7 @@ shell, or ``"windows"``, for PowerShell.
 """
 
 from lpaikit.sdk._client import client_source, excerpt
-from lpaikit.sdk._commands import converter, generator, net_run, profile_viewer, sign
+from lpaikit.sdk._commands import convert, converter, generator, net_run, profile_viewer, sign
 from lpaikit.sdk._runbook import runbook
 from lpaikit.sdk._versions import RELEASES, SOCS, Release, Soc, check_binary, sdk_for
 
@@ -16,6 +16,7 @@ __all__ = [
     "Soc",
     "check_binary",
     "client_source",
+    "convert",
     "converter",
     "excerpt",
     "generator",

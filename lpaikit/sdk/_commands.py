@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from lpaikit import backends
@@ -12,9 +13,74 @@ _CONVERTERS = {".onnx": "onnx", ".pb": "tensorflow", ".tflite": "tflite"}
 
 
 def converter(model: str) -> str:
-    """The name of the converter for a model file. Its flags for LPAI are not established."""
+    """The name of the converter for a model file. ``convert`` gives the commands for ONNX."""
     suffix = one_of("the model's suffix", PurePath(_path(model)).suffix.lower(), _CONVERTERS)
     return f"qnn-{_CONVERTERS[suffix]}-converter"
+
+
+def convert(
+    model: str,
+    name: str = "kws",
+    *,
+    flow: str = "library",
+    input_list: str = "calibration.txt",
+    input_shapes: Mapping[str, Sequence[int]] | None = None,
+    flags: Sequence[str] = (),
+) -> str:
+    """Convert and quantise an ONNX model on Linux, with the two tools of either ``flow``.
+
+    ``"library"`` ends in ``libs/x86_64-linux-clang/lib<name>.so``, and ``"dlc"`` in
+    ``<name>.dlc``. ``input_shapes`` fixes open shapes. ``flags`` go to the first tool.
+    """
+    one_of("the model's suffix", PurePath(_path(model)).suffix.lower(), (".onnx",))
+    library = one_of("flow", flow, ("library", "dlc")) == "library"
+    shape_flag = "--input_dim" if library else "--source_model_input_shape"
+    source = [
+        f"--input_network {quote(model, 'linux')}",
+        *(
+            f"{shape_flag} {shlex.quote(tensor)} {','.join(map(str, shape))}"
+            for tensor, shape in (input_shapes or {}).items()
+        ),
+        *map(shlex.quote, flags),
+    ]
+    calibration = f"--input_list {quote(input_list, 'linux')}"
+    tools = _to_library if library else _to_dlc
+    return "\n".join(tools(source, calibration, quote(name, "linux")))
+
+
+def _to_library(source: list[str], calibration: str, name: str) -> list[str]:
+    # The converter's .bin holds weights. A folder keeps it apart from the context binary.
+    converted = f"converted/{name}"
+    return [
+        "mkdir -p converted",
+        _command(
+            "linux",
+            "qnn-onnx-converter",
+            *source,
+            "--target_backend LPAI",
+            calibration,
+            f"--output_path {converted}.cpp",
+        ),
+        _command(
+            "linux",
+            "qnn-model-lib-generator",
+            f"-c {converted}.cpp -b {converted}.bin",
+            f"-t x86_64-linux-clang -l {name} -o libs",
+        ),
+    ]
+
+
+def _to_dlc(source: list[str], calibration: str, name: str) -> list[str]:
+    return [
+        _command("linux", "qairt-converter", *source, f"--output_path {name}_float.dlc"),
+        _command(
+            "linux",
+            "qairt-quantizer",
+            f"--input_dlc {name}_float.dlc",
+            calibration,
+            f"--output_dlc {name}.dlc",
+        ),
+    ]
 
 
 def generator(

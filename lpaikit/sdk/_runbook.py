@@ -5,15 +5,9 @@ import json
 from lpaikit import backends
 from lpaikit._arguments import one_of
 from lpaikit.sdk._commands import DEVICE, generator, in_sdk, net_run, quote, sign, under, windows
-from lpaikit.sdk._versions import SOCS
+from lpaikit.sdk._versions import SOCS, Soc
 
-_DIRECT_CONFIG = {
-    "backend_extensions": {
-        "shared_library_path": f"{DEVICE}/adsp/libQnnLpaiNetRunExtensions.so",
-        "config_file_path": f"{DEVICE}/lpaiParams.conf",
-    },
-    "context_configs": {"is_persistent_binary": True},
-}
+_EXTENSION = "libQnnLpaiNetRunExtensions.so"
 
 
 def runbook(
@@ -21,8 +15,8 @@ def runbook(
 ) -> dict[str, str]:
     """Commands to paste, by step. Untested on hardware.
 
-    The steps are ``tools``, ``simulate``, ``compile``, ``configure`` (direct mode only, the text
-    of ``config_direct.json``), ``sign``, ``push``, ``run`` and ``success``.
+    The steps are ``tools``, ``simulate``, ``compile``, ``configure`` (the text of
+    ``config_fastrpc.json`` or ``config_direct.json``), ``sign``, ``push``, ``run`` and ``success``.
     """
     chip = SOCS[one_of("soc", soc, SOCS)]
     direct = one_of("mode", mode, ("fastrpc", "direct")) == "direct"
@@ -30,56 +24,90 @@ def runbook(
     if "/" in name or "\\" in name:
         raise ValueError(f"name is {name!r}; it must be a file name with no folder")
 
-    pushed = [
-        under("QNN_SDK_ROOT", "bin/aarch64-android/qnn-net-run", host),
-        *(in_sdk(file, host) for file in files if file.side == "cpu"),
-        f"{quote(f'{name}.bin', host)} inputs.txt inputs"
-        + (" config_direct.json lpaiParams.conf" if direct else ""),
-    ]
     steps = {
-        "tools": [
-            f"# QNN_SDK_ROOT: the QNN SDK{', 2.39 or later' if chip.lpai == 'v6' else ''}",
-            f"# HEXAGON_SDK_ROOT: the Hexagon SDK, {chip.hexagon_sdk} or later",
-            *_host_paths(host),
-        ],
-        "simulate": [
-            f'# config_x86.json leads to target_env "x86" and enable_hw_ver "{chip.lpai}"',
-            generator(model, f"{name}_x86", config_file="config_x86.json", host=host),
-            net_run("x86", f"{name}_x86.bin", output_dir="output_x86", host=host),
-        ],
+        "tools": _tools(chip, host),
+        "simulate": _simulate(chip, model, name, host),
         "compile": [
             f'# config.json leads to target_env "adsp" and enable_hw_ver "{chip.lpai}"',
             generator(model, name, host=host),
         ],
-        "configure": [json.dumps(_DIRECT_CONFIG, indent=2)] if direct else [],
+        "configure": [_device_config(direct)],
         "sign": [sign(file, host=host) for file in files if file.sign],
-        "push": [
-            "adb root",
-            f"adb shell mkdir -p {DEVICE}/adsp",
-            *(f"adb push {words} {DEVICE}/" for words in pushed),
-            *(f"adb push signed/{file.name} {DEVICE}/adsp/" for file in files if file.sign),
-        ],
-        "run": [
-            "# On the device, in the shell that adb shell opens",
-            f"cd {DEVICE}",
-            "chmod +x qnn-net-run",
-            f"export LD_LIBRARY_PATH={DEVICE}",
-            f"export ADSP_LIBRARY_PATH={DEVICE}",
-            "unset DSP_LIBRARY_PATH",
-            net_run(mode, f"{name}.bin", config_file="config_direct.json" if direct else None),
-        ],
+        "push": _push(files, mode, name, host),
+        "run": _run(mode, name),
         "success": ["NonRPC net-run SUCCESS" if direct else "Finished Executing Graphs"],
     }
-    return {step: "\n".join(lines) for step, lines in steps.items() if lines}
+    return {step: "\n".join(lines) for step, lines in steps.items()}
 
 
-def _host_paths(host: str) -> list[str]:
+def _tools(chip: Soc, host: str) -> list[str]:
+    lines = [
+        f"# QNN_SDK_ROOT: the QNN SDK{', 2.39 or later' if chip.lpai == 'v6' else ''}",
+        f"# HEXAGON_SDK_ROOT: the Hexagon SDK, {chip.hexagon_sdk} or later",
+    ]
     if windows(host):
-        return [
+        return lines + [
             f'$env:PATH = "$env:QNN_SDK_ROOT/{folder}/x86_64-windows-msvc;$env:PATH"'
             for folder in ("bin", "lib")
         ]
     return [
+        *lines,
         'export PATH="$QNN_SDK_ROOT/bin/x86_64-linux-clang:$PATH"',
         'export LD_LIBRARY_PATH="$QNN_SDK_ROOT/lib/x86_64-linux-clang"',
+    ]
+
+
+def _simulate(chip: Soc, model: str, name: str, host: str) -> list[str]:
+    config = "config_x86.json"
+    return [
+        f'# {config} leads to target_env "x86" and enable_hw_ver "{chip.lpai}"',
+        generator(model, f"{name}_x86", config_file=config, host=host),
+        net_run("x86", f"{name}_x86.bin", output_dir="output_x86", config_file=config, host=host),
+    ]
+
+
+def _device_config(direct: bool) -> str:
+    folder = f"{DEVICE}/adsp" if direct else DEVICE
+    config: dict[str, object] = {
+        "backend_extensions": {
+            "shared_library_path": f"{folder}/{_EXTENSION}",
+            "config_file_path": f"{DEVICE}/lpaiParams.conf",
+        }
+    }
+    if direct:
+        config["context_configs"] = {"is_persistent_binary": True}
+    return json.dumps(config, indent=2)
+
+
+def _push(files: list[backends.File], mode: str, name: str, host: str) -> list[str]:
+    def push(sources: str, folder: str = "") -> str:
+        return f"adb push {sources} {DEVICE}/{folder}"
+
+    lines = [
+        "adb root",
+        f"adb shell mkdir -p {DEVICE}/adsp",
+        push(under("QNN_SDK_ROOT", "bin/aarch64-android/qnn-net-run", host)),
+        *(push(in_sdk(file, host)) for file in files if file.side == "cpu"),
+    ]
+    if mode == "fastrpc":
+        lines += [
+            "# Not established: the folder of this ARM build. Options need it. If your SDK has",
+            "# none, leave out the next line and the run's --config_file, and take the defaults.",
+            push(under("QNN_SDK_ROOT", f"lib/aarch64-android/{_EXTENSION}", host)),
+        ]
+    binary = quote(f"{name}.bin", host)
+    lines.append(push(f"{binary} inputs.txt inputs config_{mode}.json lpaiParams.conf"))
+    return lines + [push(f"signed/{file.name}", "adsp/") for file in files if file.sign]
+
+
+def _run(mode: str, name: str) -> list[str]:
+    libraries = f"{DEVICE}:{DEVICE}/adsp" if mode == "direct" else DEVICE
+    return [
+        "# On the device, in the shell that adb shell opens",
+        f"cd {DEVICE}",
+        "chmod +x qnn-net-run",
+        f"export LD_LIBRARY_PATH={libraries}",
+        f"export ADSP_LIBRARY_PATH={DEVICE}",
+        "unset DSP_LIBRARY_PATH",
+        net_run(mode, f"{name}.bin", config_file=f"config_{mode}.json"),
     ]
