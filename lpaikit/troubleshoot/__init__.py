@@ -3,9 +3,10 @@
 import difflib
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -45,9 +46,20 @@ class Step:
     choices: dict[str, str]
 
 
-def ask(text: str) -> Answer:
-    """Answer words, a pasted log, or both together."""
-    return _answer(text[start : start + BLOCK] for start in range(0, len(text), BLOCK))
+def ask(
+    text: str,
+    logs: Iterable[tuple[str, BinaryIO]] = (),
+    progress: Callable[[int], object] | None = None,
+) -> Answer:
+    """Answer words, a pasted log, or both together.
+
+    :param logs: further logs of the same trouble, each a name and a binary file. Each is read to
+        its end before the next is asked for.
+    :param progress: as for :func:`diagnose`.
+    """
+    pieces = (text[start : start + BLOCK] for start in range(0, len(text), BLOCK))
+    more = (piece for _, file in logs for piece in chain("\n", _decoded(file, progress)))
+    return _answer(chain(pieces, more))
 
 
 def diagnose(
