@@ -1,33 +1,35 @@
 """What a marker is made of. A marker calls the reader's answer and raises ``Wrong`` at a fault."""
 
+import os
+import posixpath
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Set
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from lpaikit.findings import RuleError
+from lpaikit.findings import Finding, RuleError
 
-Marker = Callable[[Any], None]
-MARKERS: dict[str, Marker] = {}
 _PACKAGE = str(Path(__file__).parent.parent)
 
 
 class Wrong(Exception):
+    """Ends the marking. Give a ``rule`` only if the answer broke that rule."""
+
     def __init__(self, given: str, expected: object, found: object, rule: str = "") -> None:
         super().__init__(f"\nInput: {given}\nExpected: {expected}\nGot: {found}")
         self.rule = rule
 
 
-def marker(function: Marker) -> Marker:
-    """Register the marker of the exercise that has the function's name."""
-    MARKERS[function.__name__] = function
-    return function
-
-
 def attempt(given: str, answer: Callable[..., Any], *arguments: Any) -> Any:
-    """Call the reader's code on the input that ``given`` describes."""
+    """Call the reader's code on the input that ``given`` describes.
+
+    The result comes as plain data: any sequence is a list, any mapping a dict, a path a string,
+    and a whole number an int.
+    """
     try:
-        return answer(*arguments)
+        return plain(answer(*arguments))
     except RuleError as error:
         finding = error.finding
         found = finding.message + _line_in(answer, error)
@@ -37,19 +39,63 @@ def attempt(given: str, answer: Callable[..., Any], *arguments: Any) -> Any:
         raise Wrong(given, "no exception", found) from None
 
 
+def expect(
+    answer: Callable[..., Any],
+    arguments: tuple[Any, ...],
+    wanted: object,
+    broken_rule: Callable[[Any], str] = lambda found: "",
+) -> None:
+    """The answer must give ``wanted`` for these arguments, in any container or type of number.
+
+    :param broken_rule: gets a wrong result, and gives the id of the rule that it breaks, if any.
+    """
+    given = f"{getattr(answer, '__name__', 'answer')}({', '.join(map(repr, arguments))})"
+    found = attempt(given, answer, *arguments)
+    if found != plain(wanted) or isinstance(found, bool) != isinstance(wanted, bool):
+        raise Wrong(given, repr(wanted), repr(found), broken_rule(found))
+
+
+def refuse_errors(given: str, findings: Iterable[Finding]) -> None:
+    """A broken rule counts even if the answer caught its exception."""
+    for finding in findings:
+        if finding.severity == "error":
+            raise Wrong(given, "no broken rule", finding.message, finding.id)
+
+
+def plain(value: Any) -> Any:
+    """The value without its style, so that two answers which mean the same are equal."""
+    if hasattr(value, "tolist"):  # numpy's arrays and scalars
+        value = value.tolist()
+    if isinstance(value, str | bool):
+        return value
+    if isinstance(value, os.PathLike):
+        return Path(value).as_posix()
+    if isinstance(value, float | Fraction | Decimal):
+        return int(value) if float(value).is_integer() else float(value)
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, Set):  # a set has lost its order
+        return [plain(item) for item in value]
+    return value
+
+
+def search_paths(environment: Any) -> dict[str, str]:
+    """An answer that is a set of environment variables."""
+    variables = plain(environment)
+    if not isinstance(variables, dict) or not all(isinstance(v, str) for v in variables.values()):
+        raise Wrong("environment", "a dictionary of strings", repr(environment))
+    return variables
+
+
+def first_present(candidates: Iterable[str], present: Iterable[str]) -> str | None:
+    """The file that a loader opens, however its folder is spelt."""
+    files = set(present)
+    return next((path for path in map(posixpath.normpath, candidates) if path in files), None)
+
+
 def _line_in(answer: Callable[..., Any], error: Exception) -> str:
     """Where in the reader's own code the error came from, if it did."""
     file = getattr(getattr(answer, "__code__", None), "co_filename", "")
     frames = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in frames if frame.f_code.co_filename == file]
     return f" (line {lines[-1]})" if lines and not file.startswith(_PACKAGE) else ""
-
-
-def expect(
-    answer: Callable[..., Any], arguments: tuple[Any, ...], wanted: object, rule: str
-) -> None:
-    """The answer must give ``wanted``, and of that type, for these arguments."""
-    given = f"{getattr(answer, '__name__', 'answer')}({', '.join(map(repr, arguments))})"
-    found = attempt(given, answer, *arguments)
-    if type(found) is not type(wanted) or found != wanted:
-        raise Wrong(given, repr(wanted), repr(found), rule)

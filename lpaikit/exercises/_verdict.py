@@ -28,10 +28,15 @@ class Verdict:
         solution = (
             _folded("Solution", f"<pre>{escape(self.solution)}</pre>") if self.solution else ""
         )
+        message = escape(self.message)
+        if self.rule:  # the site turns .md into .html, as it does for the lessons' own links
+            rule = escape(self.rule)
+            link = f'<a href="../book/rules/{rule}.md">{rule}</a>'
+            message = message.replace(f"\nRule: {rule} ", f"\nRule: {link} ")
         mark = "✓ Passed." if self.passed else "✗ Not yet."
         return (
             f'<div class="lpai-verdict" data-passed="{str(self.passed).lower()}">'
-            f'<p style="white-space:pre-wrap"><strong>{mark}</strong> {escape(self.message)}</p>'
+            f'<p style="white-space:pre-wrap"><strong>{mark}</strong> {message}</p>'
             f"{'' if self.passed else hints}{solution}</div>"
         )
 
