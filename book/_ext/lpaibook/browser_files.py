@@ -9,8 +9,8 @@ from lpaibook.downloads import PINS, files
 from lpaikit import _text, knowledge
 
 SOURCES = Path(__file__).parents[2] / "_runtime"
-_DESKTOP_ONLY = {"cli", "figures", "native", "site"}
-_TEXT_FILES = {".css", ".html", ".json", ".md", ".py", ".svg", ".toml", ".txt"}
+_DESKTOP_ONLY = {"cli", "compare", "downloads.py", "figures", "native", "network", "plan", "site"}
+_TEXT_FILES = {".c", ".css", ".html", ".json", ".md", ".py", ".svg", ".toml", ".txt"}
 _UNUSED = re.compile(r"dist-info/|/tests/|snowballstemmer/(?!english_)\w+_stemmer\.py")
 
 

@@ -19,7 +19,8 @@ _THEME = (
     "sphinx-design",
     "sphinx-togglebutton",
 )
-_NOTICE = re.compile(r"(?i)\.dist-info/.*(licen[cs]e|copying)[^/]*$")
+# In a wheel's metadata, or at the top of an npm package.
+_NOTICE = re.compile(r"(?i)(^|\.dist-info/.*)(licen[cs]e|copying)[^/]*$")
 
 
 def text() -> str:
@@ -36,8 +37,7 @@ def _notices() -> Iterator[tuple[str, str]]:
     bundled = files(PINS["html-manager"])["dist/embed.js.LICENSE.txt"]
     yield "Libraries bundled with Jupyter Widgets", bundled.decode()
     for pin in PINS.values():
-        if pin.wheel:
-            yield from ((pin.spec, b.decode()) for n, b in files(pin).items() if _NOTICE.search(n))
+        yield from ((pin.spec, b.decode()) for n, b in files(pin).items() if _NOTICE.search(n))
     for name in _THEME:
         for file in metadata.files(name) or ():
             if _NOTICE.search(file.as_posix()):
