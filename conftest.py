@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 def pytest_collectstart(collector):
     # Each drawing and table has a text twin with its numbers. That twin is stored and compared.
     if hasattr(collector, "skip_compare"):
-        collector.skip_compare += ("text/html",)
+        collector.skip_compare += ("text/html", "text/markdown")
 
 
 def pytest_collection_modifyitems(items):

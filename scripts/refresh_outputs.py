@@ -21,7 +21,7 @@ def refresh(path: Path) -> None:
         print(f"left {path.name}: it needs {needs}")
         return
     # A lesson that may go unexecuted keeps its pictures too: the book then shows what is stored.
-    kept = {"text/plain", "text/html"} if needs else {"text/plain"}
+    kept = {"text/plain", "text/html", "text/markdown"} if needs else {"text/plain"}
     notebook.metadata.kernelspec = KERNEL
     NotebookClient(notebook, record_timing=False, coalesce_streams=True).execute(cwd=path.parent)
     notebook.metadata.pop("widgets", None)

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lpaikit import knowledge
+from lpaikit._folder import ManagedFolder
 from lpaikit._text import ESCAPE_CODES
 from lpaikit.errors import InputError
 from lpaikit.site import _jupyter_book, _layout, pages
-from lpaikit.site._folder import ManagedFolder
 
 _LESSON = re.compile(r"([^/\\]+\.ipynb): Executing notebook")
 _LONG_STEP = re.compile(r"Fetching |Starting the browser's Python")

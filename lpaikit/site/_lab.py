@@ -4,9 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from lpaikit import knowledge
+from lpaikit._folder import ManagedFolder
 from lpaikit.errors import InputError
 from lpaikit.site import _layout, pages
-from lpaikit.site._folder import ManagedFolder
 
 _STARTER = Path(__file__).parent / "templates" / knowledge.TEAM_FILE
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from lpaikit.site._folder import ManagedFolder
+from lpaikit._folder import ManagedFolder
 
 _HERE = Path(__file__).parent
 # A wheel carries the sources as data. A checkout has them beside the package.

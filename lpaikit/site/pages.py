@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 
 from lpaikit import config, knowledge
-from lpaikit.site._folder import ManagedFolder
+from lpaikit._folder import ManagedFolder
 from lpaikit.site._lessons import headings, read_lessons
 
 __all__ = ["write"]

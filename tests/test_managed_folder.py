@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lpaikit import _folder
+from lpaikit._folder import ManagedFolder
 from lpaikit.errors import InputError
-from lpaikit.site import _folder
-from lpaikit.site._folder import ManagedFolder
 
 NAMES = st.sampled_from(["a", "b", "deep/c"])
 RELEASES = st.dictionaries(NAMES, st.sampled_from([b"one", b"two"]))
@@ -29,8 +29,8 @@ def on_disk(root):
 def test_the_folder_is_always_the_last_release_under_the_users_edits(history):
     with tempfile.TemporaryDirectory() as scratch:
         root, edits = Path(scratch), {}
-        (root / "deep").mkdir()
         for edited, release in history:
+            (root / "deep").mkdir(exist_ok=True)
             for name in edited:
                 (root / name).write_bytes(edits.setdefault(name, b"mine"))
             assert update(root, release) == sorted(edits.keys() & release.keys())
@@ -60,18 +60,25 @@ def test_a_link_is_the_users(tmp_path):
     assert (tmp_path / "moved").read_bytes() == b"one"
 
 
-def test_files_from_an_interrupted_update_are_still_ours(tmp_path, monkeypatch):
-    replace = _folder._replace
+@pytest.mark.parametrize("writes", range(4))
+def test_files_from_a_killed_update_are_still_ours(tmp_path, monkeypatch, writes):
+    update(tmp_path, {"b": b"old"})
+    replace, turns = _folder._replace, iter(range(writes))
 
-    def interrupted(path, data):
-        if path.name == "b":
-            raise KeyboardInterrupt
+    def until_killed(path, data):
+        next(turns)  # once they run out nothing more is written, as after SIGKILL
         replace(path, data)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(_folder, "_replace", interrupted)
+    with monkeypatch.context() as patch, pytest.raises(StopIteration):
+        patch.setattr(_folder, "_replace", until_killed)
         update(tmp_path, {"a": b"one", "b": b"one"})
     assert update(tmp_path, {"a": b"two", "b": b"two"}) == []
+
+
+def test_a_folder_below_a_file_is_refused_at_once(tmp_path):
+    (tmp_path / "a").write_text("mine")
+    with pytest.raises(InputError, match="a is a file"):
+        ManagedFolder(tmp_path / "a" / "site", "test")
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from lpaikit.errors import InputError
@@ -15,11 +16,14 @@ class ManagedFolder:
     """A manifest holds the hash of each file as we wrote it. Any other file is the user's."""
 
     def __init__(self, root: Path, purpose: str) -> None:
-        if root.exists() and not root.is_dir():
-            raise InputError(f"{root} is a file; give a folder")
+        nearest = next(path for path in (root, *root.parents) if path.exists())
+        if not nearest.is_dir():
+            raise InputError(f"{nearest} is a file; give a folder")
         self.root = root
         self.manifest = root / f".lpaikit-{purpose}.json"
-        self.hashes = _read_manifest(self.manifest)
+        self.hashes, begun = _read_manifest(self.manifest)
+        # An update was stopped. What it did write must not pass for the user's.
+        self.hashes |= {name: new for name, new in begun.items() if self._hash_of(name) == new}
 
     def is_ours(self, name: str) -> bool:
         """Whether the file is still as we wrote it."""
@@ -27,26 +31,32 @@ class ManagedFolder:
 
     def update(self, files: Mapping[str, bytes]) -> list[str]:
         """Write ``files`` and remove our stale ones. Return the names left as the user has them."""
-        self.root.mkdir(parents=True, exist_ok=True)
-        try:
-            kept = [name for name, data in sorted(files.items()) if not self._put(name, data)]
-            for name in self.hashes.keys() - files.keys():
-                if self.is_ours(name):
-                    (self.root / name).unlink()
-                del self.hashes[name]
-        finally:  # after an interruption, what we did write must not pass for the user's
-            record = json.dumps({"format": FORMAT, "files": self.hashes}, indent=1, sort_keys=True)
-            _replace(self.manifest, f"{record}\n".encode())
+        wanted = {name: _hash(data) for name, data in files.items()}
+        self._record(writing=wanted)
+        kept = []
+        for name in sorted(files):
+            if self._hash_of(name) != wanted[name]:
+                if os.path.lexists(self.root / name) and not self.is_ours(name):
+                    kept.append(name)
+                    continue
+                _replace(self.root / name, files[name])
+            self.hashes[name] = wanted[name]
+        for name in self.hashes.keys() - files.keys():
+            if self.is_ours(name):
+                self._remove(name)
+            del self.hashes[name]
+        self._record()
         return kept
 
-    def _put(self, name: str, data: bytes) -> bool:
-        path, wanted = self.root / name, _hash(data)
-        if self._hash_of(name) != wanted:
-            if os.path.lexists(path) and not self.is_ours(name):
-                return False
-            _replace(path, data)
-        self.hashes[name] = wanted
-        return True
+    def _record(self, **more: dict[str, str]) -> None:
+        record = {"format": FORMAT, "files": self.hashes, **more}
+        _replace(self.manifest, f"{json.dumps(record, indent=1, sort_keys=True)}\n".encode())
+
+    def _remove(self, name: str) -> None:
+        (self.root / name).unlink()
+        with suppress(OSError):  # the first folder that still holds something
+            for folder in Path(name).parents[:-1]:
+                (self.root / folder).rmdir()
 
     def _hash_of(self, name: str) -> str | None:
         path = self.root / name
@@ -69,9 +79,10 @@ def _replace(path: Path, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _read_manifest(path: Path) -> dict[str, str]:
+def _read_manifest(path: Path) -> tuple[dict[str, str], dict[str, str]]:
+    """The hashes of our files, and of those that an unfinished update was about to write."""
     if not path.exists():
-        return {}
+        return {}, {}
     try:
         record = json.loads(path.read_bytes())
     except ValueError:
@@ -79,8 +90,10 @@ def _read_manifest(path: Path) -> dict[str, str]:
     match record:
         case {"format": version} if version != FORMAT:
             raise InputError(f"{path} has format {version!r}, not {FORMAT}; upgrade lpaikit")
-        case {"format": _, "files": dict(hashes)} if all(map(_stays_inside, hashes)):
-            return hashes
+        case {"format": _, "files": dict(hashes), **rest}:
+            begun = rest.get("writing", {})
+            if isinstance(begun, dict) and all(map(_stays_inside, hashes | begun)):
+                return hashes, begun
     raise InputError(f"{path} is damaged; restore it, or delete it to treat every file as yours")
 
 
