@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from lpaikit import backends
 from lpaikit.figures._style import BLUE, GREEN, GREY, ORANGE, RED, arrow, box, canvas, picture
-from lpaikit.quantise import Encoding
+from lpaikit.quantise import Encoding, calibrate, compare
 
 
 def _region(axes: Axes, x: float, y: float, width: float, height: float, title: str) -> None:
@@ -121,26 +121,55 @@ def calibrations(figure: Figure, values: Sequence[float], encodings: Mapping[str
     return "Codes in use: " + ", ".join(f"{name} {count}" for name, count in used.items()) + "."
 
 
-@picture(3.0)
+@picture(3.2)
+def channels(figure: Figure, layer: Sequence[Sequence[float]]) -> str:
+    shared = calibrate(weight for row in layer for weight in row)
+    per_tensor = [compare(row, shared.round_trip(row)).snr_db for row in layer]
+    per_channel = [compare(row, calibrate(row).round_trip(row)).snr_db for row in layer]
+    numbers = range(len(layer))
+    spans, errors = figure.subplots(1, 2)
+
+    spans.axhspan(*shared.span, color=(GREY, 0.15), linewidth=0, label="the shared ruler")
+    spans.vlines(numbers, list(map(min, layer)), list(map(max, layer)), color=BLUE, linewidth=7)
+    spans.set(title="The span of each row", xlabel="channel", ylabel="weight")
+    spans.legend(loc="upper right")
+
+    errors.plot(numbers, per_channel, "o-", color=GREEN, label="per channel")
+    errors.plot(numbers, per_tensor, "s--", color=ORANGE, label="per tensor")
+    errors.set(title="What is left of each row", xlabel="channel", ylabel="SNR, dB")
+    errors.legend(loc="lower left")
+    return (
+        f"The worst channel has {min(per_tensor):.0f} dB on a shared ruler, "
+        f"and {min(per_channel):.0f} dB with a ruler for each."
+    )
+
+
+@picture(2.9)
 def toolchain(figure: Figure) -> str:
-    axes = canvas(figure, 70, 30)
-    _region(axes, 0, 0, 55, 30, "Your PC")
-    _region(axes, 57, 0, 13, 30, "Device")
-    box(axes, 1.5, 4.5, 13, 5.5, "kws.onnx\nfloats", GREY)
-    box(axes, 1.5, 13.5, 13, 5.5, "Converter", BLUE)
-    box(axes, 1.5, 22.5, 13, 5.5, "Calibration\ndata", GREY)
-    box(axes, 18, 13.5, 14, 5.5, "Converted model\nintegers", GREY)
-    box(axes, 35.5, 13.5, 18, 5.5, "Context binary\ngenerator", BLUE)
-    box(axes, 35.5, 4.5, 18, 5.5, "libQnnLpai.so\nfor x86", GREY)
-    box(axes, 35.5, 22.5, 18, 5.5, "config.json\nthe outer file", ORANGE)
-    box(axes, 18, 22.5, 14, 5.5, "lpaiParams.conf\nthe parameters", ORANGE)
-    box(axes, 58.5, 13.5, 10, 5.5, "kws.bin", GREEN)
-    for x in (8, 44.5):
-        arrow(axes, (x, 10), (x, 13.5))
-        arrow(axes, (x, 22.5), (x, 19))
-    for start, end, y in ((14.5, 18, 16.2), (32, 35.5, 16.2), (32, 35.5, 25.2), (53.5, 58.5, 16.2)):
-        arrow(axes, (start, y), (end, y))
-    return "On the PC, the converter and then the generator turn kws.onnx into kws.bin."
+    axes = canvas(figure, 70, 29)
+    box(axes, 0, 11.5, 8.5, 6, "kws.onnx\nfloats", GREY)
+    routes = (
+        (2, "qnn-onnx-\nconverter", "kws.cpp", "qnn-model-\nlib-generator", "libkws.so"),
+        (21, "qairt-\nconverter", "a float\n.dlc", "qairt-\nquantizer", "kws.dlc"),
+    )
+    for y, first, between, second, result in routes:
+        middle = y + 3
+        box(axes, 11, y, 11, 6, first, BLUE)
+        box(axes, 30.5, y, 11.5, 6, second, BLUE)
+        arrow(axes, (8.5, 14.5), (11, middle))
+        arrow(axes, (22, middle), (30.5, middle))
+        arrow(axes, (42, middle), (53, 14.5))
+        axes.text(26, middle - 0.7, between, ha="center", va="bottom", fontsize=9)
+        axes.text(44, middle, result, va="center", fontsize=9)
+    box(axes, 19, 12, 14.5, 5, "Calibration data", GREY)
+    arrow(axes, (21, 12), (18, 8))
+    arrow(axes, (31.5, 17), (34.5, 21))
+    box(axes, 53, 11.5, 17, 6, "qnn-context-\nbinary-generator", BLUE)
+    box(axes, 53, 2, 17, 6, "config.json and\nlpaiParams.conf", ORANGE)
+    box(axes, 53, 21, 17, 6, "kws.bin\nfor the device", GREEN)
+    arrow(axes, (61.5, 8), (61.5, 11.5))
+    arrow(axes, (61.5, 17.5), (61.5, 21))
+    return "Either pair of tools, and then the generator, turn kws.onnx into kws.bin on the PC."
 
 
 @picture(3.5)
