@@ -5,11 +5,20 @@ shell, or ``"windows"``, for PowerShell.
 """
 
 from lpaikit.sdk._client import client_source, excerpt
-from lpaikit.sdk._commands import convert, converter, generator, net_run, profile_viewer, sign
+from lpaikit.sdk._commands import (
+    DEVICE_FOLDER,
+    convert,
+    converter,
+    generator,
+    net_run,
+    profile_viewer,
+    sign,
+)
 from lpaikit.sdk._runbook import runbook
 from lpaikit.sdk._versions import RELEASES, SOCS, Release, Soc, check_binary, sdk_for
 
 __all__ = [
+    "DEVICE_FOLDER",
     "RELEASES",
     "SOCS",
     "Release",

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from lpaikit import backends
 from lpaikit._arguments import MODES, one_of
 
-DEVICE = "/data/local/tmp/lpai"
+DEVICE_FOLDER = "/data/local/tmp/lpai"
 _CONVERTERS = {".onnx": "onnx", ".pb": "tensorflow", ".tflite": "tflite"}
 
 
@@ -122,7 +122,7 @@ def net_run(
     program = "qnn-net-run"
     if one_of("mode", mode, MODES) != "x86":
         host, program = "linux", "./qnn-net-run"
-        backend = f"{DEVICE}{'/adsp' if mode == 'direct' else ''}/libQnnLpai.so"
+        backend = f"{DEVICE_FOLDER}{'/adsp' if mode == 'direct' else ''}/libQnnLpai.so"
     if mode == "direct" and config_file is None:
         raise ValueError(
             "config_file is None; direct mode needs one that sets is_persistent_binary"

@@ -4,7 +4,16 @@ import json
 
 from lpaikit import backends
 from lpaikit._arguments import one_of
-from lpaikit.sdk._commands import DEVICE, generator, in_sdk, net_run, quote, sign, under, windows
+from lpaikit.sdk._commands import (
+    DEVICE_FOLDER,
+    generator,
+    in_sdk,
+    net_run,
+    quote,
+    sign,
+    under,
+    windows,
+)
 from lpaikit.sdk._versions import SOCS, Soc
 
 _EXTENSION = "libQnnLpaiNetRunExtensions.so"
@@ -67,11 +76,11 @@ def _simulate(chip: Soc, model: str, name: str, host: str) -> list[str]:
 
 
 def _device_config(direct: bool) -> str:
-    folder = f"{DEVICE}/adsp" if direct else DEVICE
+    folder = f"{DEVICE_FOLDER}/adsp" if direct else DEVICE_FOLDER
     config: dict[str, object] = {
         "backend_extensions": {
             "shared_library_path": f"{folder}/{_EXTENSION}",
-            "config_file_path": f"{DEVICE}/lpaiParams.conf",
+            "config_file_path": f"{DEVICE_FOLDER}/lpaiParams.conf",
         }
     }
     if direct:
@@ -81,11 +90,11 @@ def _device_config(direct: bool) -> str:
 
 def _push(files: list[backends.File], mode: str, name: str, host: str) -> list[str]:
     def push(sources: str, folder: str = "") -> str:
-        return f"adb push {sources} {DEVICE}/{folder}"
+        return f"adb push {sources} {DEVICE_FOLDER}/{folder}"
 
     lines = [
         "adb root",
-        f"adb shell mkdir -p {DEVICE}/adsp",
+        f"adb shell mkdir -p {DEVICE_FOLDER}/adsp",
         push(under("QNN_SDK_ROOT", "bin/aarch64-android/qnn-net-run", host)),
         *(push(in_sdk(file, host)) for file in files if file.side == "cpu"),
     ]
@@ -101,13 +110,13 @@ def _push(files: list[backends.File], mode: str, name: str, host: str) -> list[s
 
 
 def _run(mode: str, name: str) -> list[str]:
-    libraries = f"{DEVICE}:{DEVICE}/adsp" if mode == "direct" else DEVICE
+    libraries = f"{DEVICE_FOLDER}:{DEVICE_FOLDER}/adsp" if mode == "direct" else DEVICE_FOLDER
     return [
         "# On the device, in the shell that adb shell opens",
-        f"cd {DEVICE}",
+        f"cd {DEVICE_FOLDER}",
         "chmod +x qnn-net-run",
         f"export LD_LIBRARY_PATH={libraries}",
-        f"export ADSP_LIBRARY_PATH={DEVICE}",
+        f"export ADSP_LIBRARY_PATH={DEVICE_FOLDER}",
         "unset DSP_LIBRARY_PATH",
         net_run(mode, f"{name}.bin", config_file=f"config_{mode}.json"),
     ]

@@ -13,6 +13,7 @@
  */
 #define _POSIX_C_SOURCE 200809L
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <math.h>
@@ -267,12 +268,25 @@ static void set_value(Qnn_TensorV1_t *tensor, size_t i, float value) {
     }
 }
 
-static Qnn_TensorV1_t *find_tensor(const struct tensors *tensors, const char *name) {
-    for (uint32_t i = 0; i < tensors->count; i++) {
-        if (strcmp(tensors->at[i].v1.name, name) == 0)
-            return &tensors->at[i].v1;
+/* A converter may turn the punctuation of a name into underscores, as in h:0 and h_0. */
+static bool is_respelled(const char *compiled, const char *name) {
+    while (*name && (*compiled == *name || (*compiled == '_' && !isalnum((unsigned char)*name)))) {
+        compiled++;
+        name++;
     }
-    return NULL;
+    return !*name && !*compiled;
+}
+
+static Qnn_TensorV1_t *find_tensor(const struct tensors *tensors, const char *name) {
+    Qnn_TensorV1_t *respelled = NULL;
+    for (uint32_t i = 0; i < tensors->count; i++) {
+        Qnn_TensorV1_t *tensor = &tensors->at[i].v1;
+        if (strcmp(tensor->name, name) == 0)
+            return tensor;
+        if (is_respelled(tensor->name, name))
+            respelled = tensor;
+    }
+    return respelled;
 }
 
 static bool check_tensor(const Qnn_Tensor_t *tensor) {
@@ -512,9 +526,9 @@ static bool check_states(const struct client *c) {
     return true;
 }
 
-static bool is_state(const Qnn_TensorV1_t *input) {
+static bool is_state(const struct client *c, const Qnn_TensorV1_t *input) {
     for (const struct state *state = STATES; state->input; state++) {
-        if (strcmp(state->input, input->name) == 0)
+        if (find_tensor(&c->inputs, state->input) == input)
             return true;
     }
     return false;
@@ -540,7 +554,7 @@ static bool read_frame(struct client *c, char *line, unsigned frame) {
         Qnn_TensorV1_t *input = &c->inputs.at[i].v1;
         if (!path)
             return fail("frame %u of the input list has no file for %s", frame, input->name);
-        if ((frame == 0 || !is_state(input)) && !read_tensor(input, path))
+        if ((frame == 0 || !is_state(c, input)) && !read_tensor(input, path))
             return false;
     }
     return !path || fail("frame %u of the input list has more files than inputs", frame);
