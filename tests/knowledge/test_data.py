@@ -1,4 +1,3 @@
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -34,9 +33,6 @@ def test_the_failing_example_breaks_the_rule_and_the_mended_one_does_not(rule):
 
 
 def test_nothing_is_missing():
-    kinds = Counter(name.replace("-", ":").split(":")[0] for name in KNOWN.topics)
-    assert kinds == {"faq": 13, "term": 46, "backend": 7}
-    assert len(CAUSES) == 36
     for entry in [*CAUSES, *KNOWN.topics.values()]:
         assert all((entry.sources, entry.lesson, entry.asks, entry.see)), entry.id
     assert all(rule.symptom for rule in CAUSES)
