@@ -40,6 +40,26 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
+def add_input_shape_flag(parser: argparse.ArgumentParser) -> None:
+    """``dict(arguments.input_shape)`` is then what ``network.read`` takes."""
+    parser.add_argument(
+        "--input-shape",
+        type=_input_shape,
+        action="append",
+        default=[],
+        metavar="NAME=1,576",
+        help="fix the shape of a model's input; give it once for each that is open",
+    )
+
+
+def _input_shape(text: str) -> tuple[str, tuple[int, ...]]:
+    name, _, shape = text.rpartition("=")  # the name may hold = itself
+    sizes = [size.strip() for size in shape.strip("[]() ").replace("x", ",").split(",")]
+    if not name or not all(size.isdecimal() and len(size) < 20 for size in sizes):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a name and sizes, such as input=1,576")
+    return name, tuple(map(int, sizes))
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="lpaikit",

@@ -1,0 +1,61 @@
+"""Load, fold, measure and review a model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import onnx
+
+from lpaikit.errors import InputError
+from lpaikit.network import _cost, _folding, _loading, _review, _states
+from lpaikit.network._description import Network
+from lpaikit.network._graph import all_nodes, describe, fixed_shape
+
+Shapes = Mapping[str, Sequence[int]]
+
+
+def read(
+    path: Path, input_shapes: Shapes, values: Mapping[str, float]
+) -> tuple[Network, onnx.ModelProto]:
+    """The description, and the folded model that it describes."""
+    try:
+        return _read(path, input_shapes, values)
+    except InputError:
+        raise
+    except (
+        LookupError,
+        ValueError,
+        TypeError,
+        RuntimeError,
+        onnx.checker.ValidationError,
+    ) as error:
+        # Sound protobuf can hold a graph that makes no sense, such as a Conv without weights.
+        raise InputError(f"{path} is not a valid ONNX model: {error!r}") from error
+
+
+def _read(
+    path: Path, shapes: Shapes, values: Mapping[str, float]
+) -> tuple[Network, onnx.ModelProto]:
+    model = _loading.load(path)
+    graph = model.graph
+    in_the_file = {node.op_type for node in all_nodes(graph.node)}
+    fixed = _loading.fix_shapes(model, shapes)
+    _loading.fix_values(model, values)
+    _folding.fold(model, strict=bool(fixed))
+    inputs, outputs = tuple(map(describe, graph.input)), tuple(map(describe, graph.output))
+    operators = _review.operators(graph)
+    all_fixed = all(fixed_shape(value.type) is not None for value in graph.input)
+    network = Network(
+        path=path,
+        name=graph.name,
+        inputs=inputs,
+        outputs=outputs,
+        states=_states.pair(inputs, outputs),
+        operators=operators,
+        parameters=_cost.parameters(graph),
+        macs=_cost.macs(graph) if all_fixed else None,
+        quantised=_cost.is_quantised(graph),
+        folded=tuple(sorted(in_the_file - {operator.op for operator in operators})),
+        input_shapes=fixed,
+    )
+    return replace(network, findings=_review.findings(network, graph)), model

@@ -1,0 +1,186 @@
+"""What stands between a folded graph and LPAI."""
+
+import shlex
+import tomllib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from onnx import GraphProto, NodeProto
+
+from lpaikit.findings import Finding, Severity
+from lpaikit.network._description import Network, Operator, Tensor
+from lpaikit.network._graph import CONTROL_FLOW, all_graphs, all_nodes, attribute, is_standard
+
+_FACTS = tomllib.loads(Path(__file__).with_name("operators.toml").read_text("utf-8"))
+_STATUS = {op: status for status, entry in _FACTS["status"].items() for op in entry["operators"]}
+_SINCE = {op: release for release, ops in _FACTS["since_sdk"].items() for op in ops}
+_REFUSED = "unsupported_op_or_dtype"
+_NOT_NUMBERS = ("string", "complex64", "complex128", "sequence", "map", "optional")
+_DOUBTFUL_TYPES = ("int64", "uint64", "float64", "bool")
+
+
+def operators(graph: GraphProto) -> tuple[Operator, ...]:
+    counts = Counter(
+        (node.op_type, "" if is_standard(node) else node.domain)
+        for node in all_nodes(graph.node)
+        if not is_standard(node, "Identity", "Dropout")  # they do nothing in an inference
+    )
+    return tuple(_operator(op, domain, count) for (op, domain), count in sorted(counts.items()))
+
+
+def _operator(op: str, domain: str, count: int) -> Operator:
+    if domain:
+        return Operator(op, count, "unknown", note=f"From {domain}, not ONNX.", domain=domain)
+    note = _FACTS["notes"].get(op, "")
+    return Operator(op, count, _STATUS.get(op, "unknown"), _SINCE.get(op, ""), note)
+
+
+def findings(network: Network, graph: GraphProto) -> tuple[Finding, ...]:
+    sources = _sources(graph)
+    found = (
+        *_open_shapes(network),
+        *_control_flow(graph, sources),
+        *_refused_operators(network, graph, sources),
+        *_refused_forms(graph),
+        *_refused_types((*network.inputs, *network.outputs)),
+    )
+    return tuple(replace(finding, file=str(network.path)) for finding in found)
+
+
+def _sources(graph: GraphProto) -> dict[str, set[str]]:
+    """For each tensor, the inputs on whose values, and not just shapes, it depends."""
+    sources = {value.name: {value.name} for value in graph.input}
+    for inner in all_graphs(graph)[1:]:  # a body's inputs may come from any of them
+        sources |= {value.name: {v.name for v in graph.input} for value in inner.input}
+    for node in all_nodes(graph.node):
+        read = [name for each in all_nodes([node]) for name in each.input]
+        reached = set().union(*(sources.get(name, ()) for name in read))
+        sources |= dict.fromkeys(
+            node.output, set() if node.op_type in ("Shape", "Size") else reached
+        )
+    return sources
+
+
+def _is_open(tensor: Tensor) -> bool:
+    if tensor.data_type in _NOT_NUMBERS:
+        return False
+    return tensor.dimensions is None or any(isinstance(size, str) for size in tensor.dimensions)
+
+
+def _shape(tensor: Tensor) -> str:
+    if tensor.dimensions is None:
+        return "no shape at all"
+    return f"the open shape [{', '.join(map(str, tensor.dimensions))}]"
+
+
+def _open_shapes(network: Network) -> Iterator[Finding]:
+    open_inputs = list(filter(_is_open, network.inputs))
+    for tensor in open_inputs:
+        sizes = ",".join(_example_sizes(tensor))
+        flag = f"--input-shape {shlex.quote(f'{tensor.name}={sizes}')}"
+        blanks = "N" in sizes
+        yield Finding(
+            "dynamic_shape",
+            "error",
+            f"input {tensor.name!r} has {_shape(tensor)}, and a converter needs every size",
+            f"give the sizes of one inference{' in place of N' if blanks else ''}: {flag}",
+            key=tensor.name,
+            suggestion=None if blanks else flag,
+        )
+    for tensor in () if open_inputs else filter(_is_open, network.outputs):
+        yield Finding(
+            "dynamic_shape",
+            "warning",
+            f"output {tensor.name!r} has {_shape(tensor)}, although every input is fixed",
+            "its size depends on the data, a branch or an unknown operator: end the graph before "
+            "that node, or export the output with a fixed shape",
+            key=tensor.name,
+        )
+
+
+def _example_sizes(tensor: Tensor) -> Iterator[str]:
+    """A batch is 1 on a stream. Any other size is the reader's to choose."""
+    for place, size in enumerate(tensor.dimensions or ("?", "?")):
+        name = str(size).lower()
+        unnamed_batch = name == "?" and place == 0 and len(tensor.dimensions or ()) > 1
+        if isinstance(size, int):
+            yield str(size)
+        else:
+            yield "1" if "batch" in name or name in ("b", "n") or unnamed_batch else "N"
+
+
+def _control_flow(graph: GraphProto, sources: dict[str, set[str]]) -> Iterator[Finding]:
+    for op in CONTROL_FLOW:
+        nodes = [node for node in all_nodes(graph.node) if is_standard(node, op)]
+        if not nodes:
+            continue
+        message = f"{_nodes(nodes, op)} after folding; nothing public says that LPAI runs one"
+        advice = "export one step, and run the loop in your client with its state fed back"
+        if op == "If":
+            deciding = set().union(*(sources.get(node.input[0], ()) for node in nodes))
+            advice = _advice_on_branches([v.name for v in graph.input if v.name in deciding])
+        yield Finding("control_flow", "warning", message, advice, key=op)
+
+
+def _advice_on_branches(deciding: list[str]) -> str:
+    if not deciding:
+        return "the branches test only shapes, so they fold once --input-shape fixes every input"
+    return (
+        f"the choice depends on {', '.join(map(repr, deciding))}: export the one path that you "
+        "use, or give a setting one value with lpaikit.network.flatten"
+    )
+
+
+def _nodes(nodes: Sequence[NodeProto], op: str) -> str:
+    return f"{len(nodes)} {op} node{' remains' if len(nodes) == 1 else 's remain'}"
+
+
+def _refused_operators(
+    network: Network, graph: GraphProto, sources: dict[str, set[str]]
+) -> Iterator[Finding]:
+    for operator in network.operators:
+        if operator.status != "refused":
+            continue
+        nodes = [node for node in all_nodes(graph.node) if is_standard(node, operator.op)]
+        message = f"{_nodes(nodes, operator.op)}, and ExecuTorch's tests expect LPAI to refuse it"
+        severity: Severity = "error"
+        advice = f"write it with other operators, or do that step on the CPU. {operator.note}"
+        on_data = [node for node in nodes if sources[node.output[0]] or "Random" in node.op_type]
+        if not on_data and any(map(_is_open, network.inputs)):
+            severity, advice = "warning", "it works only on shapes, so it folds once they are fixed"
+        yield Finding(_REFUSED, severity, message, advice.strip(), key=operator.op)
+
+
+def _refused_forms(graph: GraphProto) -> Iterator[Finding]:
+    """Operators that LPAI has, used in a way that it is not expected to take."""
+    for form in _FACTS["forms"]:
+        nodes = [
+            node
+            for node in all_nodes(graph.node)
+            if is_standard(node, *form["operators"]) and _has_form(node, form)
+        ]
+        if nodes:
+            op = nodes[0].op_type
+            message = f"{_nodes(nodes, op)} {form['says']}"
+            yield Finding(_REFUSED, "warning", message, form["help"], key=op)
+
+
+def _has_form(node: NodeProto, form: dict[str, str | int]) -> bool:
+    value = attribute(node, str(form["attribute"]))
+    if "length" in form:
+        return len(value or ()) == form["length"]
+    return bool((value.decode() if isinstance(value, bytes) else value) == form["value"])
+
+
+def _refused_types(tensors: Sequence[Tensor]) -> Iterator[Finding]:
+    for tensor in tensors:
+        if tensor.data_type in _NOT_NUMBERS + _DOUBTFUL_TYPES:
+            yield Finding(
+                _REFUSED,
+                "error" if tensor.data_type in _NOT_NUMBERS else "warning",
+                f"{tensor.name!r} is {tensor.data_type}, and LPAI works in 8 and 16 bits",
+                "keep it outside the graph, make it a constant, or export it as float32",
+                key=tensor.name,
+            )
