@@ -12,11 +12,25 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.typing import RcKeyType
 
+from lpaikit._colours import BLUE, GREEN, GREY, ORANGE, RED
 from lpaikit.show import Shown
 
+# A figure takes all of its look from here.
+__all__ = [
+    "BLUE",
+    "GREEN",
+    "GREY",
+    "INK",
+    "ORANGE",
+    "RED",
+    "TINT",
+    "arrow",
+    "box",
+    "canvas",
+    "picture",
+]
+
 INK = "#010203"  # becomes currentColor in the SVG
-# Mid-tones, with 3:1 contrast on white and on the dark theme. For marks: text is always INK.
-BLUE, ORANGE, GREEN, RED, GREY = "#3b86d1", "#c9740a", "#2a9467", "#dd5050", "#868e96"
 TINT = 0.25  # the opacity of a fill that has text on it
 
 _STYLE: dict[RcKeyType, object] = {

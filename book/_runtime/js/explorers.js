@@ -1,9 +1,13 @@
 // Replaces each explorer's still picture with its widget, once that is ready.
+import * as address from "./address.js";
 import * as controls from "./controls.js";
+import { addCopyButton } from "./copy.js";
 import { onEachStart, python, STOPPED } from "./python.js";
 
 python();
-const library = import("./manager.js");
+const library = import("./manager.js").catch(() => {
+  throw new Error("widgets.js could not be loaded");
+});
 library.catch(() => {}); // reported by each explorer
 if (document.readyState === "loading") {
   await new Promise((parsed) => document.addEventListener("readystatechange", parsed));
@@ -11,43 +15,42 @@ if (document.readyState === "loading") {
 
 class Explorer {
   #view = null;
+  #answered = Promise.resolve(); // Python's answer to the latest change
 
   constructor(element) {
     this.element = element;
     this.mount = element.querySelector(".lpai-mount");
     this.status = element.querySelector(":scope > .lpai-status");
-    new MutationObserver(() => {
-      controls.linkToPages(this.mount);
-      controls.openFoldsToKeyboard(this.mount);
-    }).observe(this.mount, { childList: true, subtree: true });
+    const observer = new MutationObserver(() => controls.linkToPages(this.mount));
+    observer.observe(this.mount, { childList: true, subtree: true });
   }
 
-  say(text, isFault = false) {
-    this.status.textContent = text;
-    this.status.classList.toggle("lpai-fault", isFault);
-  }
-
-  async start(session, managed) {
+  showStillPicture() {
     this.#view?.remove();
     this.#view = null;
     this.element.dataset.state = "starting";
-    this.say("Starting Python in your browser. Until then, this is a still picture.");
-    let manager;
-    const onMessage = (message) => manager.receive(message, send);
-    const send = async (content, buffers) => {
-      try {
-        const { error } = await session.ask({ type: "comm_msg", content }, { buffers, onMessage });
-        this.say(error ? `That change failed. ${error}` : "", Boolean(error));
-      } catch (error) {
-        this.#fail(error);
-      }
-    };
+    this.#say("Starting Python in your browser. Until then, this is a still picture.");
+  }
+
+  // takenNames holds the names under which the explorers above keep their state.
+  async start(session, takenNames) {
     try {
-      manager = await managed;
+      const { Manager } = await library;
+      const manager = new Manager((view) => this.#equip(view, manager));
+      const onMessage = (message) => manager.receive(message, send);
+      const send = (content, buffers) => {
+        const asked = session.ask({ type: "comm_msg", content }, { buffers, onMessage });
+        this.#answered = this.#reportFailure(asked);
+        return this.#answered;
+      };
       const { source } = this.element.dataset;
       const reply = await session.ask({ type: "explore", source }, { onMessage });
       if (reply.error) throw new Error(reply.error);
       this.uploadLimit = reply.uploadLimit;
+      for (const model of await manager.modelsOfClass("lpai-address")) {
+        address.connect(model, takenNames);
+      }
+      await this.#upToDate(manager);
       const view = await manager.show(reply.model, this.mount);
       if (session.ended) {
         view.remove();
@@ -55,38 +58,54 @@ class Explorer {
       }
       this.#view = view;
       this.element.dataset.state = "live";
-      this.say("");
+      this.#say("");
     } catch (error) {
       this.#fail(error);
     }
   }
 
+  async #upToDate(manager) {
+    await this.#answered;
+    await manager.updated();
+  }
+
+  #equip(view, manager) {
+    controls.nameControl(view);
+    controls.keepTextPrivate(view);
+    controls.limitUpload(view, this.uploadLimit, (text) => {
+      this.#say(text, true);
+      this.status.scrollIntoView({ block: "nearest" });
+    });
+    const classes = view.model.get("_dom_classes") ?? [];
+    if (classes.includes("lpai-spoken")) view.el.role = "status";
+    if (classes.includes("lpai-copyable")) addCopyButton(view.el, () => this.#upToDate(manager));
+  }
+
+  async #reportFailure(asked) {
+    try {
+      const { error } = await asked;
+      this.#say(error ? `That change failed. ${error}` : "", Boolean(error));
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #say(text, isFault = false) {
+    this.status.textContent = text;
+    this.status.classList.toggle("lpai-fault", isFault);
+  }
+
   #fail({ message }) {
     if (message === STOPPED) return; // the next session has already taken over
     this.element.dataset.state = "failed";
-    this.say(`This is a still picture, because the live version could not run: ${message}`, true);
+    this.#say(`This is a still picture, because the live version could not run: ${message}`, true);
   }
 }
 
 const explorers = [...document.querySelectorAll(".lpai-live")].map((e) => new Explorer(e));
 
-function mend(view) {
-  controls.nameControl(view);
-  controls.keepTextPrivate(view);
-  view.displayed?.then(() => {
-    const owner = explorers.find(({ mount }) => mount.contains(view.el));
-    if (!owner || !view.fileInput) return;
-    controls.limitUpload(view, owner.uploadLimit, (text) => {
-      owner.say(text, true);
-      owner.status.scrollIntoView({ block: "nearest" });
-    });
-  });
-}
-
-onEachStart((session) => {
-  const managed = library.then(
-    ({ Manager }) => new Manager(mend),
-    () => Promise.reject(new Error("widgets.js could not be loaded")),
-  );
-  for (const explorer of explorers) explorer.start(session, managed);
+onEachStart(async (session) => {
+  for (const explorer of explorers) explorer.showStillPicture();
+  const takenNames = new Set();
+  for (const explorer of explorers) await explorer.start(session, takenNames);
 });

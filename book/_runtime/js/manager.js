@@ -1,4 +1,4 @@
-// What ipywidgets' models and views ask of their manager, for the widgets of one Python session.
+// What ipywidgets' models and views ask of their manager, for the widgets of one explorer.
 import { modules } from "./widgets.js";
 
 const base = modules["@jupyter-widgets/base"];
@@ -41,6 +41,17 @@ export class Manager {
     const Model = find(data.state._model_module, data.state._model_name);
     const state = await Model._deserialize_state(data.state, this);
     return new Model(state, { widget_manager: this, model_id: comm_id, comm });
+  }
+
+  async modelsOfClass(name) {
+    const models = await Promise.all(this.#models.values());
+    return models.filter((model) => model.get("_dom_classes")?.includes(name));
+  }
+
+  // Resolves once every message so far has reached its model.
+  async updated() {
+    const models = await Promise.all(this.#models.values());
+    await Promise.all(models.map((model) => model.state_change));
   }
 
   async show(id, element) {
