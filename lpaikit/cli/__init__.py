@@ -12,7 +12,8 @@ from lpaikit._text import printable
 from lpaikit.cli._output import say_json
 from lpaikit.errors import InputError
 
-_MODULES = ("_troubleshoot", "_check", "_runtime", "_inspect", "book")  # in the order of --help
+# In the order of --help.
+_MODULES = ("_troubleshoot", "_check", "_runtime", "_inspect", "_plan", "book")
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,0 +1,50 @@
+"""``lpaikit plan``: a bring-up folder for an ONNX model."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from lpaikit._arguments import MODES
+from lpaikit.cli import Commands, add_input_shape_flag, add_json_flag
+from lpaikit.cli._output import report_findings, say
+
+
+def add_commands(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "plan",
+        help="write the steps, configs, scripts and C client for an ONNX model",
+        description="Write a folder that takes a model to a checked run on one chip. "
+        "A file that you have changed there is never overwritten.",
+        epilog="Example: lpaikit plan vad.onnx --soc SM8850 --hop-ms 32 --out vad",
+    )
+    parser.add_argument("model", type=Path, metavar="MODEL.onnx", help="the model")
+    parser.add_argument("--soc", required=True, metavar="NAME", help="the chip, such as SM8850")
+    parser.add_argument(
+        "--hop-ms", required=True, type=float, metavar="N", help="milliseconds between frames"
+    )
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder")
+    parser.add_argument(
+        "--mode", choices=MODES, default="fastrpc", help="how it is to run (default: fastrpc)"
+    )
+    add_input_shape_flag(parser)
+    add_json_flag(parser)
+    parser.set_defaults(run=_plan)
+
+
+def _plan(arguments: Namespace) -> int:
+    from lpaikit import network, plan
+
+    model = network.read(arguments.model, dict(arguments.input_shape))
+    folder = plan.write(
+        model, arguments.out, soc=arguments.soc, hop_ms=arguments.hop_ms, mode=arguments.mode
+    )
+    if not arguments.json:
+        say(f"{folder}\n")
+    return report_findings(
+        model.findings,
+        arguments.json,
+        out=str(folder.path),
+        soc=folder.soc.name,
+        mode=folder.mode,
+        files=folder.files,
+        kept=folder.kept,
+    )

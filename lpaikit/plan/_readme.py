@@ -1,0 +1,123 @@
+"""The README of steps. Whatever comes from the model is set as code, so that it stays text."""
+
+import shlex
+import textwrap
+
+from lpaikit import show
+from lpaikit.plan._scripts import configs
+from lpaikit.plan._target import Target, template
+
+_STATE = """\
+**This model has state**, and the SDK's tools feed nothing back: they take every input from the
+list. With zeros in the state's files, calibration would never see its true range. So the script
+runs the float model over each recording in order, and saves the state that each frame met.
+The pairs above were found by name and shape: correct `STATES` there and in `model.h` if need be."""
+_NO_STATE = """\
+No state was found in this model. If an output should be an input of the next frame, add the pair
+to `STATES` in `make_lists.py` and in `model.h`."""
+_QUANTISED = """\
+**The model is already quantised.** It is not established whether the converter keeps its
+encodings for LPAI, or calibrates again. If it objects, start from the float model."""
+_NOT_FLOAT = """\
+**Not every input and output is float32**, but the lists' files are. If a tensor holds codes, its
+file needs the values that they stand for. `client.c` converts only floats and fixed point."""
+
+_RUN_ON_PC = """\
+```sh
+sh compile.sh     # the context binary
+sh run.sh         # the simulator's results, in output/
+```"""
+_RUN_ON_DEVICE = """\
+If the model fails on the simulator, the device was never the problem. So start there.
+
+```sh
+sh simulate.sh    # the simulator's results, in output_x86/
+sh compile.sh     # the context binary for the device
+sh push.sh        # signs the DSP's libraries, and copies everything over
+sh run.sh         # the device's results, in output/, and its log, in run.log
+```"""
+_CLIENT = {
+    "x86": "For a device, run `lpaikit plan` again with `--mode fastrpc` or `--mode direct`.",
+    "fastrpc": """\
+For the device, run `make client` with `CC` set to the Android NDK's aarch64 compiler. Push it
+beside `qnn-net-run`, and give it the libraries and the binary there. It needs the variables that
+`run.sh` sets.""",
+    "direct": """\
+In direct mode the client runs on the aDSP. `make client.o`, with `CC` set to the Hexagon SDK's
+compiler, compiles it. How it is linked and started there is not established, and you will have to
+replace its file handling. It needs a signed Hexagon build of `libQnnSystem.so` as well.""",
+}
+
+
+def readme(target: Target) -> str:
+    network, chip = target.network, target.chip
+    return template(
+        "README.md",
+        name=target.name,
+        soc=f"{chip.name} ({chip.note})",
+        hardware=chip.lpai,
+        mode=target.mode,
+        hop_ms=f"{target.hop_ms:g}",
+        fps=target.performance.fps,
+        tensors=_tensors(target),
+        doubts=_doubts(target),
+        variables=_variables(target),
+        state=_STATE if network.states else _NO_STATE,
+        configs=" ".join(name for name in configs(target) if name.endswith(".json")),
+        run=_RUN_ON_DEVICE if target.on_device else _RUN_ON_PC,
+        simulated=f"{target.name}_x86" if target.on_device else target.name,
+        client=_CLIENT[target.mode],
+        model_flags=_model_flags(target),
+    )
+
+
+def _tensors(target: Target) -> str:
+    network = target.network
+    fed_by = {state.input: repr(state.output) for state in network.states}
+    rows = [
+        {
+            "tensor": f"{role} {tensor.name!r}",
+            "shape": tensor.dimensions,
+            "type": tensor.data_type,
+            "state, fed by": fed_by.get(tensor.name) if role == "input" else None,
+        }
+        for role, tensors in (("input", network.inputs), ("output", network.outputs))
+        for tensor in tensors
+    ]
+    return _as_code(show.table(rows))
+
+
+def _doubts(target: Target) -> str:
+    network = target.network
+    paragraphs = ["`lpaikit inspect` found nothing in the way, which is no promise of support."]
+    if network.findings:
+        paragraphs = ["**Look at these first.** An error will stop the steps below."]
+        paragraphs += map(_as_code, network.findings)
+    if network.quantised:
+        paragraphs.append(_QUANTISED)
+    if any(tensor.data_type != "float32" for tensor in (*network.inputs, *network.outputs)):
+        paragraphs.append(_NOT_FLOAT)
+    return "\n\n".join(paragraphs)
+
+
+def _variables(target: Target) -> str:
+    lines = ["- `QNN_SDK_ROOT`: the QNN SDK, set up so that its converter runs."]
+    if target.on_device:
+        lines.append(
+            f"- `HEXAGON_SDK_ROOT`: the Hexagon SDK, {target.chip.hexagon_sdk} or later. "
+            "You also need `adb`, and root on the device."
+        )
+    return "\n".join(lines)
+
+
+def _model_flags(target: Target) -> str:
+    """What tells compare the shapes, unless a name in it would break the line."""
+    words = ["--model", target.model]
+    for name, shape in target.network.input_shapes.items():
+        words += ["--input-shape", f"{name}={','.join(map(str, shape))}"]
+    flags = f" {shlex.join(words)}"
+    return flags if flags.isprintable() else ""
+
+
+def _as_code(shown: object) -> str:
+    return textwrap.indent(str(shown), "    ")

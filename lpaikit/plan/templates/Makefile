@@ -1,0 +1,25 @@
+# Builds the client against the headers of the SDK that QNN_SDK_ROOT names.
+#
+#   make client_x86        for the simulator, on this PC
+#   make client CC=...     for the mode in model.h; for Android, CC is the NDK's aarch64 compiler
+#   make client.o CC=...   for the aDSP, with the Hexagon SDK's compiler
+#
+# NOT ESTABLISHED: how client.o is linked into a process on the aDSP, and started there.
+
+CFLAGS ?= -O2 -Wall -Wextra
+COMPILE = $(CC) -std=c11 $(CPPFLAGS) $(CFLAGS) -I"$$QNN_SDK_ROOT/include/QNN"
+LDLIBS = -ldl -lm
+
+client: client.c model.h
+	$(COMPILE) client.c -o $@ $(LDFLAGS) $(LDLIBS)
+
+client_x86: client.c model.h
+	$(COMPILE) -DMODE=X86 client.c -o $@ $(LDFLAGS) $(LDLIBS)
+
+client.o: client.c model.h
+	$(COMPILE) -fPIC -c client.c -o $@
+
+clean:
+	rm -f client client_x86 client.o
+
+.PHONY: clean
