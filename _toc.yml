@@ -3,14 +3,14 @@
 format: jb-book
 root: book/intro
 parts:
-  - caption: Troubleshooting
-    chapters:
-      - file: book/troubleshoot
-      - file: book/checklist
   - caption: Lessons
     numbered: 1
     chapters:
       - glob: notebooks/[0-9]*
+  - caption: Troubleshooting
+    chapters:
+      - file: book/troubleshoot
+      - file: book/checklist
   - caption: Look up
     chapters:
       - file: book/faq
@@ -30,6 +30,7 @@ parts:
       - glob: book/reference/doctor
       - glob: book/reference/trace
       - glob: book/reference/inspect
+      - glob: book/reference/plan
       - glob: book/reference/model
       - glob: book/reference/real-runtime
       - glob: book/reference/api

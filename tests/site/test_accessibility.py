@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from lpaikit import knowledge
 from tests.site import harness
 
 sys.path.append(str(harness.ROOT / "book" / "_ext"))
@@ -11,14 +12,19 @@ AXE = downloads.Pin(
     npm="axe-core@4.14.1",
     sha512="FHfa+lmNjQZfJz1q8wKqIDwC6DExcHt/pkjNQb09a3NPjCKg2rhu5qb2S4r76ASyFNNtuFooJpZe37OgudVGtQ==",
 )
-# The other rule pages are made from the same template as this one.
+# Rule pages come from one template, and differ in the kind of their example.
+ONE_RULE_OF_EACH_KIND = {
+    r.example and r.example.kind: r.id for r in knowledge.load().rules.values()
+}
+WRITTEN = (*harness.ROOT.glob("notebooks/*.ipynb"), *harness.ROOT.glob("book/reference/*.md"))
 PAGES = sorted(
-    {path for tag in ("live", "exercise") for path, _ in harness.tagged(tag)}
+    {path.relative_to(harness.ROOT).with_suffix(".html").as_posix() for path in WRITTEN}
     | {f"book/{name}.html" for name in ("intro", "checklist", "faq", "glossary", "sources")}
-    | {f"book/reference/{name}.html" for name in ("api", "config-keys", "publishing")}
-    | {"book/rules/index.html", "book/rules/teardown_order.html"}
+    | {f"book/reference/{name}.html" for name in ("config-keys", "error-codes")}
+    | {f"book/rules/{name}.html" for name in ("index", *ONE_RULE_OF_EACH_KIND.values())}
+    | {"book/troubleshoot.html", "search.html?q=alignment"}
 )
-SERIOUS = """async () => (await axe.run("article", {resultTypes: ["violations"]})).violations
+SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
   .filter(({impact}) => impact === "serious" || impact === "critical")
   .flatMap(({id, nodes}) => nodes.map((n) => `${id}: ${n.html.slice(0, 120)} ${n.failureSummary}`))
 """
@@ -54,3 +60,19 @@ def test_pictures_are_light_on_dark_in_dark_mode(new_page, base_url):
         colour, behind = page.locator(picture).first.evaluate(style)
         assert (colour, behind["backgroundColor"]) == (ink, "rgba(0, 0, 0, 0)")
     assert min(map(int, ink[4:-1].split(","))) > 180
+
+
+def test_the_keyboard_reaches_everything_in_a_lesson_and_gets_out_again(new_page, base_url):
+    page = new_page(viewport={"width": 390, "height": 844})
+    page.goto(base_url + "notebooks/09_alignment.html")
+    harness.wait_until_live(page)
+    page.evaluate("addEventListener('focusin', ({target}) => (target.dataset.reached = ''))")
+    last = page.locator("footer a[href$='licences.txt'][data-reached]")
+    for _ in range(300):
+        page.keyboard.press("Tab")
+        if last.count():
+            break
+    assert last.count()
+    controls = "article :is(a[href], button, input, select, summary, [tabindex='0']):visible"
+    missed = page.locator(f"{controls}:not([data-reached], :disabled, .headerlink)")
+    assert missed.evaluate_all("all => all.map((one) => one.outerHTML)") == []

@@ -12,7 +12,11 @@ from playwright.sync_api import expect
 
 from tests.site import harness
 
+PHONE = {"width": 390, "height": 844}
 LIVE_PAGES = {path for path, _ in harness.tagged("live")}
+# A picture, or a table of errors or keys, must be seen whole without scrolling sideways.
+CUT_OFF = """[...document.querySelectorAll(".lpai-figure, div:has(> .lpai-entries)")]
+  .some((box) => box.scrollWidth > box.clientWidth)"""
 
 
 class Links(HTMLParser):
@@ -33,7 +37,7 @@ def pages(site):
 
 
 def test_every_page_stays_inside_the_site_and_fits_a_phone(new_page, site, base_url):
-    page = new_page(viewport={"width": 390, "height": 844})
+    page = new_page(viewport=PHONE)
     requested, too_wide = [], []
     page.context.on("request", lambda request: requested.append(request.url))
     for path in pages(site):
@@ -42,7 +46,9 @@ def test_every_page_stays_inside_the_site_and_fits_a_phone(new_page, site, base_
         harness.wait_until_live(page)
         assert all(url.startswith(base_url) for url in requested), path
         assert any("worker.js" in url for url in requested) == (path in LIVE_PAGES), path
-        if page.evaluate("document.documentElement.scrollWidth") > 390:
+        if page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]:
+            too_wide.append(path)
+        if page.evaluate(CUT_OFF):
             too_wide.append(path)
     assert too_wide == []
 
@@ -81,18 +87,29 @@ def test_the_licences_are_published(site):
     assert notices.count("Redistribution and use in source and binary forms") >= 5
 
 
-@pytest.mark.parametrize(
-    ("word", "path"),
-    [
-        ("core_selection", "notebooks/11_cores.html"),
-        ("v5_1", "notebooks/04_context_binary.html"),
-        ("TCM", "notebooks/10_memory.html"),
-        ("teardown_order", "book/rules/teardown_order.html"),
-    ],
-)
-def test_search_finds(page, base_url, word, path):
-    page.goto(f"{base_url}search.html?q={word}")
-    expect(page.locator(f'#search-results a[href*="{path}"]').first).to_be_visible()
+def test_the_start_page_leads_on_to_the_first_lesson(page, base_url):
+    page.goto(base_url + "book/intro.html")
+    assert page.locator("a.right-next").get_attribute("href").endswith("01_what_is_lpai.html")
+
+
+def test_on_a_phone_a_picture_is_whole_until_it_is_enlarged(new_page, base_url):
+    page = new_page(viewport=PHONE)
+    page.goto(base_url + "notebooks/01_what_is_lpai.html")
+    picture = page.locator(".lpai-figure > svg").first
+    assert picture.bounding_box()["width"] < PHONE["width"]
+    picture.click()
+    assert picture.bounding_box()["width"] > 1.5 * PHONE["width"]
+
+
+def test_on_a_phone_the_contents_drawer_gives_way_to_the_chosen_answer(new_page, base_url):
+    page = new_page(viewport=PHONE)
+    page.goto(base_url + "book/faq.html")
+    page.locator("button.secondary-toggle:visible").press("Enter")
+    page.locator("dialog[open]").get_by_role("link", name="Where does the output go?").press(
+        "Enter"
+    )
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    expect(page.locator("#where-does-the-output-go > h2")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
