@@ -1,15 +1,15 @@
 """Topics, rules and sources: the facts that every page, message and tool is made from."""
 
-import json
 import os
 import re
-import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from lpaikit.errors import InputError
+from lpaikit.knowledge import _toml
 from lpaikit.knowledge._entries import (
     ErrorCode,
     Example,
@@ -20,8 +20,8 @@ from lpaikit.knowledge._entries import (
     Topic,
     Wording,
 )
-from lpaikit.knowledge._profile import Profile
-from lpaikit.knowledge._typed import convert, expect
+from lpaikit.knowledge._profile import Profile, read_profile
+from lpaikit.knowledge._typed import Mistakes, convert, expect
 
 __all__ = [
     "ErrorCode",
@@ -36,7 +36,6 @@ __all__ = [
     "team_file",
 ]
 
-FORMAT = 1
 TEAM_FILE = "lpaikit.toml"
 TEAM_VARIABLE = "LPAIKIT_TEAM_FILE"
 
@@ -65,6 +64,11 @@ _TEAM_DEFAULTS = {
 }
 
 
+@dataclass(frozen=True)
+class _Site:
+    title: str = ""
+
+
 @dataclass(eq=False)
 class Knowledge:
     """The kit's entries and the team's, by id. ``profile`` is the team's, if it gave one."""
@@ -80,17 +84,32 @@ class Knowledge:
     wording: dict[str, Wording] = field(default_factory=dict)
 
 
+class _WithoutProfile(Knowledge):
+    """Stands in when ``[profile]`` has mistakes, so that they stop only what needs a figure."""
+
+    def __init__(self, known: Knowledge, mistakes: Mistakes) -> None:
+        vars(self).update(vars(known))
+        self._mistakes = mistakes
+
+    def __getattribute__(self, name: str) -> Any:
+        if name == "profile":
+            self._mistakes.raise_any()
+        return super().__getattribute__(name)
+
+
 def load(team: Path | None = None) -> Knowledge:
     """The kit's knowledge, with a team's file (by default :func:`team_file`) on top.
 
     A team's entry replaces the kit's entry of the same id, so a release that adds an id cannot
-    break their file. A mistake raises ``InputError`` with the file, the entry and the field.
+    break their file. Mistakes raise one ``InputError``, with the file, the entry and the field of
+    each. If the file was not named here and only its ``[profile]`` is wrong, the error waits
+    until ``profile`` is read.
     """
-    team = team or team_file()
-    try:
-        return _load(team, team.read_bytes() if team else b"")
-    except OSError as error:
-        raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
+    path = team or team_file()
+    known = _load(path, _read(path) if path else b"")
+    if team and isinstance(known, _WithoutProfile):
+        known._mistakes.raise_any()
+    return known
 
 
 def team_file() -> Path | None:
@@ -101,55 +120,98 @@ def team_file() -> Path | None:
     return next((f / TEAM_FILE for f in (here, *here.parents) if (f / TEAM_FILE).is_file()), None)
 
 
+def team_text() -> str:
+    """What a published site needs of the team's file: its entries and figures, and no comment."""
+    sections = _team_sections()
+    sections.pop("site", None)
+    return _toml.unparse(sections)
+
+
+def team_title() -> str:
+    """The title that the team gives its site, if any."""
+    title: str = _team_sections().get("site", {}).get("title", "")
+    return title
+
+
+def _team_sections() -> dict[str, Any]:
+    if not (team := team_file()):
+        return {}
+    load(team)
+    return _toml.parse(team, _read(team))
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
 @lru_cache(maxsize=4)  # keyed on the content, so that a running notebook sees an edit
 def _load(team: Path | None, team_data: bytes) -> Knowledge:
-    knowledge = Knowledge()
-    places: dict[str, object] = {}
+    reader = _Reader()
     for path in sorted((Path(__file__).parent / "data").glob("*.toml")):
-        places |= _add(knowledge, path, path.read_bytes(), {})
+        reader.add(path, _read(path), defaults={})
     if team:
-        places |= _add(knowledge, team, team_data, _TEAM_DEFAULTS)
-    for where, entry in places.items():
-        for name, section in _REFERENCES.items():
-            targets = getattr(entry, name, None) or ()
-            for target in [targets] if isinstance(targets, str) else targets:
-                if target not in getattr(knowledge, section):
-                    raise InputError(f"{where}.{name}: there is no {target!r} in [{section}]")
-    return knowledge
+        reader.add(team, team_data, _TEAM_DEFAULTS)
+    reader.mistakes += reader.dead_references()
+    if reader.mistakes:
+        Mistakes(reader.mistakes + reader.profile_mistakes).raise_any()
+    if reader.profile_mistakes:
+        return _WithoutProfile(reader.known, reader.profile_mistakes)
+    return reader.known
 
 
-def _add(
-    knowledge: Knowledge, path: Path, data: bytes, defaults: dict[str, dict[str, str]]
-) -> dict[str, object]:
-    """Put a file's entries into ``knowledge``, and return them by their place in the file."""
-    document, places = _parse(path, data), {}
-    if "profile" in document:
-        knowledge.profile = convert(document.pop("profile"), Profile, f"{path}: profile")
-    for section, entries in document.items():
-        sections = f"one of the sections {', '.join(_SECTIONS)}, profile"
-        expect(section in _SECTIONS, section, sections, str(path))
-        expect(isinstance(entries, dict), entries, f"[{section}.ID] tables", f"{path}: {section}")
+class _Reader:
+    """Puts files' entries together, and carries on past a mistake."""
+
+    def __init__(self) -> None:
+        self.known = Knowledge()
+        self.mistakes = Mistakes()
+        self.profile_mistakes = Mistakes()
+        # Faulty entries are here too: their references are checked, and those to them are good.
+        self._ids: set[tuple[str, str]] = set()
+        self._tables: dict[str, dict[str, Any]] = {}
+
+    def add(self, path: Path, data: bytes, defaults: dict[str, dict[str, str]]) -> None:
+        for section, content in _toml.parse(path, data).items():
+            where = f"{path}: {section}"
+            if section == "profile":
+                with self.profile_mistakes.gathered():
+                    self.known.profile = read_profile(content, where)
+                continue
+            with self.mistakes.gathered():
+                if section == "site":
+                    convert(content, _Site, where)
+                    continue
+                sections = f"one of the sections {', '.join(_SECTIONS)}, profile, site"
+                expect(section in _SECTIONS, section, sections, str(path))
+                expect(isinstance(content, dict), content, f"[{section}.ID] tables", where)
+                self._add_section(section, content, defaults.get(section, {}), where)
+
+    def dead_references(self) -> Iterator[str]:
+        for where, table in self._tables.items():
+            for name, section in _REFERENCES.items():
+                for target in _ids_in(table.get(name)):
+                    if (section, target) not in self._ids:
+                        yield f"{where}.{name}: there is no {target!r} in [{section}]"
+
+    def _add_section(
+        self, section: str, tables: dict[str, Any], defaults: dict[str, str], place: str
+    ) -> None:
         kind, id_form, id_advice = _SECTIONS[section]
-        for name, table in entries.items():
-            where = f"{path}: {section}.{name}"
-            expect(bool(re.fullmatch(id_form, name)), name, f"an id of {id_advice}", where)
-            expect(isinstance(table, dict), table, f"a table headed [{section}.ID]", where)
-            expect(table.get("id", name) == name, table.get("id"), repr(name), f"{where}.id")
-            entry = convert(defaults.get(section, {}) | table | {"id": name}, kind, where)
-            getattr(knowledge, section)[name] = places[where] = entry
-    return places
+        for name, table in tables.items():
+            where = f"{place}.{name}"
+            self._ids.add((section, name))
+            with self.mistakes.gathered():
+                expect(bool(re.fullmatch(id_form, name)), name, f"an id of {id_advice}", where)
+            with self.mistakes.gathered():
+                expect(isinstance(table, dict), table, f"a table headed [{section}.ID]", where)
+                expect(table.get("id", name) == name, table.get("id"), repr(name), f"{where}.id")
+                self._tables[where] = defaults | table | {"id": name}
+                getattr(self.known, section)[name] = convert(self._tables[where], kind, where)
 
 
-def _parse(path: Path, data: bytes) -> dict[str, Any]:
-    try:
-        document = tomllib.loads(data.decode(json.detect_encoding(data)))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: byte {error.start} is not UTF-8; save it as UTF-8") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
-    version = document.pop("format", None)
-    if type(version) is int and version > FORMAT:
-        raise InputError(f"{path}: format = {version} needs a newer lpaikit; this reads {FORMAT}")
-    if type(version) is not int or version != FORMAT:
-        raise InputError(f"{path}: format: start the file with the line format = {FORMAT}")
-    return document
+def _ids_in(value: object) -> list[str]:
+    items = value if isinstance(value, list | dict) else [value] if value else []
+    return [item for item in items if isinstance(item, str)]

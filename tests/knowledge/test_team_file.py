@@ -1,3 +1,4 @@
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from lpaikit import knowledge, troubleshoot
 from lpaikit.errors import InputError
-from lpaikit.knowledge import _signals
+from lpaikit.knowledge import _signals, _toml
 from lpaikit.troubleshoot._signals import Phrase
 
 FROZEN = Path(__file__).with_name("team-format-1.toml")
@@ -23,7 +24,7 @@ def team(tmp_path, monkeypatch):
 
 
 def test_a_format_1_file_reaches_every_tool(team):
-    assert knowledge.load().profile.label == "Acme board, rev B, measured"
+    assert knowledge.load().profile.clock_levels_mhz == (60, 120, 240)
     assert troubleshoot.ask("how to flash our acme devkit").topics[0].id == "faq-acme-flashing"
     assert troubleshoot.ask("whats the zebra bus").topics[0].id == "term:Zebra Bus"
     for text in ("[12.5] E audio: Mic  Pipeline 3 is HELD", "my earpiece is silent", "error 77001"):
@@ -78,13 +79,15 @@ def test_a_file_saved_on_windows_reads_the_same(team, encoding):
         (RULE + 'signals = ["mic.*busy"]', "rules.mine.signals: 'mic.*busy' is a regular exp"),
         (RULE + 'signals = ["{mic|} 7"]', "rules.mine.signals: '{mic|} 7' needs a word"),
         ("[profile]\ncores = 3", "profile: cores is 3"),
+        ("[profile]\nclock_levels_mhz = [nan]", "profile: clock_levels_mhz is (nan,)"),
+        ("[site]\ntitle = 3", "site.title: expected text"),
         ("[rules.mine\n", "line 2"),
     ],
 )
 def test_a_mistake_names_the_file_the_entry_and_the_field(team, text, says):
     team.write_text(f"format = 1\n{text}")
     with pytest.raises(InputError) as raised:
-        knowledge.load()
+        knowledge.load(team)
     assert str(raised.value).startswith(f"{team}: ")
     assert says in str(raised.value)
 
@@ -120,3 +123,55 @@ def test_any_signal_that_loads_can_be_matched(signal):
         phrase = Phrase(text, "signals", "mine")
         assert phrase.anchor
         assert phrase.pattern.search(text.replace("*", "").replace("...", " "))
+
+
+def test_all_the_mistakes_come_in_one_run(team):
+    team.write_text(
+        'format = 1\n[profile]\ncores = 3\nllc_bytes = -1\nddr_bytes = "8M"\n[causes.x]\n'
+        '[topics.faq-a]\ntitle = 3\nevidence = ["rumour"]\nsee = ["faq-b", "faq-gone"]\n'
+        '[topics.faq-b]\ntitel = "T"\nanswer = "A"\nevidence = ["assumed"]\n'
+    )
+    with pytest.raises(InputError) as raised:
+        knowledge.load()
+    lines = str(raised.value).splitlines()
+    expected = ["'causes'", "'answer'", "faq-a.title", "'rumour'", "'title'", "'titel'"]
+    expected += ["'faq-gone'", "ddr_bytes", "cores", "llc_bytes"]
+    for says, line in zip(expected, lines, strict=True):
+        assert line.startswith(f"{team}: ") and says in line
+
+
+def test_a_mistake_in_the_profile_stops_only_what_needs_a_figure(team):
+    team.write_text(FROZEN.read_text().replace("measured = true", "cores = 3"))
+    assert troubleshoot.ask("whats the zebra bus").topics[0].id == "term:Zebra Bus"
+    with pytest.raises(InputError, match="profile: cores is 3"):
+        _ = knowledge.load().profile
+
+
+def test_only_a_full_set_of_figures_is_called_measured(team):
+    profile = knowledge.load().profile
+    assert (profile.measured, profile.label) == (False, "Acme board, rev B, partly illustrative")
+    figures = vars(profile) | {"measured": True, "clock_levels_mhz": [76.8, 120]}
+    team.write_text(_toml.unparse({"profile": figures}))
+    assert knowledge.load().profile.label == "Acme board, rev B, measured"
+    assert knowledge.load().profile.clock_levels_mhz == (76.8, 120)
+
+
+@pytest.mark.parametrize("name", vars(knowledge.Profile()))
+@pytest.mark.parametrize("value", [float("nan"), float("inf"), None, ("1",), (float("inf"),)])
+def test_a_profile_refuses_what_is_no_figure(name, value):
+    with pytest.raises(ValueError, match=name):
+        knowledge.Profile(**{name: value})
+
+
+def test_the_published_text_has_every_entry_and_no_comment(team):
+    team.write_text(FROZEN.read_text() + '[site]  # secret\ntitle = "Ours"')
+    before, text = vars(knowledge.load()), knowledge.team_text()
+    assert knowledge.team_title() == "Ours"
+    assert "Frozen" not in text and "secret" not in text and "Ours" not in text
+    team.write_text(text)
+    assert vars(knowledge.load()) == before
+
+
+@given(st.dictionaries(st.text(), st.lists(st.text())))
+def test_any_text_survives_publishing(table):
+    assert tomllib.loads(_toml.unparse({"topics": table}))["topics"] == table

@@ -8,6 +8,7 @@ from sphinx.application import Sphinx
 _BOXES = {
     "Note.": "note",
     "Warning.": "warning",
+    "Predict.": "lpai-predict",
     "Assumed.": "lpai-doubt",
     "Untested.": "lpai-doubt",
     "Not established.": "lpai-doubt",
