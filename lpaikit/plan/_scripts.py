@@ -12,10 +12,11 @@ _HEAD = """\
 # Written by lpaikit plan, and never run with Qualcomm's tools.
 set -eu
 cd "$(dirname "$0")"
-: "${{QNN_SDK_ROOT:?set it to the folder of the QNN SDK}}"
 """
+_NEEDS_QNN = ': "${QNN_SDK_ROOT:?set it to the folder of the QNN SDK}"'
+_NEEDS_HEXAGON = ': "${HEXAGON_SDK_ROOT:?set it to the folder of the Hexagon SDK}"'
 _TUNING = """\
-# If accuracy is short, add to the first command, one at a time, and compare again:
+# If accuracy is short, give the converter these, one at a time, and compare again:
 #   --use_per_channel_quantization, --use_per_row_quantization   a scale for each row of weights
 #   --act_bitwidth 16                                            16-bit activations
 # Not established: that qnn-onnx-converter takes the first two, which qairt-quantizer has."""
@@ -53,7 +54,7 @@ def _pair(target: Target, suffix: str, target_env: str) -> dict[str, str]:
 def scripts(target: Target) -> dict[str, str]:
     """The scripts, in the order in which they are run."""
     steps = _runbook(target)
-    tools = steps["tools"]
+    tools = f"{_NEEDS_QNN}\n{steps['tools']}"
     files = {"convert.sh": _script("Convert and quantise the model.", tools, *_convert(target))}
     if not target.on_device:
         generate = sdk.generator(_library(target), target.name)
@@ -72,7 +73,7 @@ def scripts(target: Target) -> dict[str, str]:
         "compile.sh": _script("Compile it for the device.", tools, steps["compile"]),
         "push.sh": _script(
             "Sign the DSP's libraries, and copy everything to the device.",
-            ': "${HEXAGON_SDK_ROOT:?set it to the folder of the Hexagon SDK}"',
+            f"{_NEEDS_QNN}\n{_NEEDS_HEXAGON}",
             steps["sign"],
             steps["push"],
         ),

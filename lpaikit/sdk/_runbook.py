@@ -62,7 +62,8 @@ def _tools(chip: Soc, host: str) -> list[str]:
     return [
         *lines,
         'export PATH="$QNN_SDK_ROOT/bin/x86_64-linux-clang:$PATH"',
-        'export LD_LIBRARY_PATH="$QNN_SDK_ROOT/lib/x86_64-linux-clang"',
+        'export LD_LIBRARY_PATH="$QNN_SDK_ROOT/lib/x86_64-linux-clang'
+        '${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"',
     ]
 
 

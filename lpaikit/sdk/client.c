@@ -48,6 +48,7 @@ struct state {
 enum { SAVER_ID = 2, HTP_ID = 6 };  /* as those libraries report them */
 enum { UNASKED_ALIGNMENT = 256 };   /* the largest that ExecuTorch uses; no promise of LPAI's */
 enum { PATH_LIMIT = 4096 };
+static const char BLANKS[] = " \t\r\n", BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
 /* The inputs or the outputs of the graph. */
 struct tensors {
@@ -549,8 +550,8 @@ static bool read_tensor(Qnn_TensorV1_t *tensor, const char *path) {
 
 /* Your microphone goes here. A line has a path for each input, in the graph's order. */
 static bool read_frame(struct client *c, char *line, unsigned frame) {
-    const char *path = strtok(line, " \t\r\n");
-    for (uint32_t i = 0; i < c->inputs.count; i++, path = strtok(NULL, " \t\r\n")) {
+    const char *path = strtok(line, BLANKS);
+    for (uint32_t i = 0; i < c->inputs.count; i++, path = strtok(NULL, BLANKS)) {
         Qnn_TensorV1_t *input = &c->inputs.at[i].v1;
         if (!path)
             return fail("frame %u of the input list has no file for %s", frame, input->name);
@@ -604,9 +605,10 @@ static bool run_frames(struct client *c, const char *input_list, const char *out
     unsigned frame = 0;
     bool done = true;
     while (done && getline(&line, &capacity, list) >= 0) {
-        if (line[strspn(line, " \t\r\n")] == '\0')
+        char *paths = strncmp(line, BYTE_ORDER_MARK, 3) == 0 ? line + 3 : line;
+        if (paths[strspn(paths, BLANKS)] == '\0')
             continue;
-        done = read_frame(c, line, frame) && execute(c) && write_results(c, output, frame);
+        done = read_frame(c, paths, frame) && execute(c) && write_results(c, output, frame);
         feed_back(c);
         frame++;
     }

@@ -44,7 +44,7 @@ def run(clients, mock_lpai, tmp_path):
     for number, frame in enumerate(FRAMES):
         save(tmp_path / f"x{number}.raw", frame)
     lines = [f"x{number}.raw state{number}.raw\r\n\n" for number in range(len(FRAMES))]
-    (tmp_path / "inputs.txt").write_text("".join(lines))
+    (tmp_path / "inputs.txt").write_text("".join(lines), "utf-8-sig")
 
     def client(mode="direct", backend=mock_lpai, binary="adder.bin", **settings):
         settings = {"STATE_IN": STATE_IN, "STATE_OUT": STATE_OUT} | settings

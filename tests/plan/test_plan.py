@@ -8,10 +8,11 @@ import subprocess
 import sys
 
 import numpy
+import onnx.parser
 import pytest
 from markdown_it import MarkdownIt
 
-from lpaikit import cli, sdk
+from lpaikit import cli, network, sdk
 
 MODES = ["x86", "fastrpc", "direct"]
 AWKWARD = 'a b:0 "it\'s" $HOME `pwd` \\n */ %s é'
@@ -136,6 +137,38 @@ def test_an_open_shape_is_refused_with_the_flag_that_fixes_it(plan, adder, tmp_p
     assert report["status"] == 2 and not out.exists()
     flags = re.search("add (.*), with a size", report["error"])[1]
     assert plan(*shlex.split(flags.replace("N", "1")), model=model)["status"] == 0
+
+
+def test_without_the_extra(plan, monkeypatch):
+    monkeypatch.setattr(network, "find_spec", lambda name: None)
+    report = plan()
+    assert report["status"] == 2 and "lpaikit[onnx]" in report["error"]
+
+
+@pytest.mark.parametrize(
+    ("graph", "says"),
+    [
+        (
+            """g (float[1,2] x, bool c) => (float[1,2] y) { y = If(c) <
+                then_branch = a () => (float[1,2] t) { t = Relu(x) },
+                else_branch = b () => (float[1,2] e) { e = Sigmoid(x) }> }""",
+            ["[control_flow]", "Not every input and output is float32", "No state was found"],
+        ),
+        (
+            """g (float[1,2] x) => (float[1,2] y) <float s = {0.5}, uint8 z = {3}> {
+                q = QuantizeLinear(x, s, z)
+                y = DequantizeLinear(q, s, z) }""",
+            ["already quantised"],
+        ),
+    ],
+    ids=["branches", "quantised"],
+)
+def test_the_readme_says_what_is_in_the_way(plan, lpaikit, tmp_path, out, graph, says):
+    model = tmp_path / "model.onnx"
+    onnx.save(onnx.parser.parse_model(f'<ir_version: 9, opset_import: ["": 17]> {graph}'), model)
+    report, inspected = plan(model=model), lpaikit("inspect", model)
+    assert (report["status"], report["findings"]) == (inspected["status"], inspected["findings"])
+    assert [words for words in says if words not in (out / "README.md").read_text()] == []
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -104,7 +104,10 @@ def main() -> None:
         made.append("reference")
     if taken := [name for name in made if Path(name).exists()]:
         sys.exit(f"nothing is overwritten: remove {', '.join(taken)} from {Path.cwd()} first")
-    write(arguments.purpose, recordings)
+    try:
+        write(arguments.purpose, recordings)
+    except Exception as error:  # ONNX Runtime's errors share no narrower class
+        sys.exit(f"stopped with the files half made: {error}")
 
 
 if __name__ == "__main__":
