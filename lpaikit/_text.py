@@ -1,12 +1,15 @@
 """Users' bytes in, harmless text out."""
 
 import re
+import sys
 from pathlib import Path
 from typing import BinaryIO
 
 import webencodings
 
 from lpaikit.errors import InputError
+
+STDIN = Path("-")
 
 # Colour and cursor codes; window titles and hyperlinks. Bounded, so that a scan stays linear.
 ESCAPE_CODES = re.compile(r"\x1b\[[0-?]{0,64}[ -/]?[@-~]|\x1b\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\)")
@@ -24,7 +27,17 @@ def decode(data: bytes) -> str:
     return text
 
 
+def input_name(path: Path) -> str:
+    """What to call a file in a report."""
+    return "<stdin>" if path == STDIN else str(path)
+
+
 def open_input(path: Path) -> BinaryIO:
+    """A file, or standard input for ``-``."""
+    if path == STDIN:
+        if sys.stdin is None:
+            raise InputError("standard input is closed; give a file")
+        return sys.stdin.buffer
     if path.is_dir():
         raise InputError(f"{path} is a folder; give a file")
     try:
@@ -37,5 +50,5 @@ def read_limited(path: Path, limit: int) -> bytes:
     with open_input(path) as file:
         data = file.read(limit + 1)
     if len(data) > limit:
-        raise InputError(f"{path} is over the limit of {limit:,} bytes")
+        raise InputError(f"{input_name(path)} is over the limit of {limit:,} bytes")
     return data

@@ -1,15 +1,28 @@
 """QNN's backends, the files that LPAI needs, and where the two loaders look for them."""
 
+import re
 import tomllib
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from lpaikit._arguments import HARDWARE_VERSIONS, MODES, one_of
+from lpaikit._arguments import (
+    DEFAULT_HARDWARE,
+    HARDWARE_VERSIONS,
+    MODES,
+    flag,
+    mapping,
+    of_type,
+    one_of,
+    refusal,
+)
 
 __all__ = ["HARDWARE", "File", "Library", "Search", "libraries", "lpai_files", "search"]
 
 _BACKENDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+CLIENTS = ("qnn-net-run", "own")
+DEFAULT_HEXAGON = "v81"
+_HEXAGON_VERSIONS = ("v73", "v75", "v79", "v81", "v85", "v89")
 _DSP_DEFAULTS = {
     "android": ("/vendor/lib/rfsa/adsp", "/vendor/dsp"),
     "linux": ("/usr/lib/rfsa/adsp", "/usr/lib/dsp"),
@@ -60,20 +73,31 @@ def libraries(*backends: str, target: str | None = None) -> list[Library]:
     found = [
         Library(backend, folder, _file_name(stem, folder), role)
         for backend in backends or HARDWARE
-        for folder, files in _BACKENDS[one_of("backend", backend, HARDWARE)]["targets"].items()
-        for stem, role in files.items()
+        for folder, stem, role in _rows(one_of("backend", backend, HARDWARE))
     ]
     if target is not None:
         one_of("target", target, sorted({library.target for library in found}))
     return [library for library in found if target in (None, library.target)]
 
 
+def _rows(backend: str) -> Iterator[tuple[str, str, str]]:
+    """The target, stem and role of each library that is the backend's own."""
+    entry = _BACKENDS[backend]
+    for target, roles in entry.get("targets", {}).items():
+        for stem, role in roles.items():
+            yield target, stem, role
+    for rows in entry.get("modes", {}).values():
+        for row in rows:
+            if row["stem"].startswith(f"Qnn{backend.title()}"):
+                yield row["target"], row["stem"], row["role"]
+
+
 def lpai_files(
     mode: str,
     *,
     client: str = "qnn-net-run",
-    lpai: str = "v6",
-    hexagon: str = "v81",
+    lpai: str = DEFAULT_HARDWARE,
+    hexagon: str = DEFAULT_HEXAGON,
     host: str = "linux",
 ) -> list[File]:
     """The SDK's libraries for a mode, on an Android device or, in x86 mode, on the ``host``.
@@ -81,37 +105,25 @@ def lpai_files(
     ``client`` is ``"qnn-net-run"`` or ``"own"``. The defaults are the versions of an SM8850.
     """
     one_of("mode", mode, MODES)
-    tool = one_of("client", client, ("qnn-net-run", "own")) == "qnn-net-run"
-    one_of("lpai", lpai, HARDWARE_VERSIONS)
-    one_of("hexagon", hexagon, ("v73", "v75", "v79", "v81", "v85", "v89"))
-    windows = one_of("host", host, ("linux", "windows")) == "windows"
+    one_of("client", client, CLIENTS)
+    if one_of("lpai", lpai, HARDWARE_VERSIONS) == "v4":
+        raise refusal("lpai", lpai, "v5 or later: the libraries for v4 are in a separate SDK")
+    one_of("hexagon", hexagon, _HEXAGON_VERSIONS)
+    one_of("host", host, ("linux", "windows"))
 
-    pc = ("lib/x86_64-windows-msvc" if windows else "lib/x86_64-linux-clang", "x86_64")
-    arm = ("lib/aarch64-android", "aarch64")
-    enpu = (f"lib/lpai-{lpai}/unsigned", "hexagon")
-    dsp = (f"lib/hexagon-{hexagon}/unsigned", "hexagon")
-    runner = f"QnnNetRunDirect{hexagon.upper()}"
-    rows = [
-        ("x86", True, pc, "QnnLpai", "backend"),
-        ("x86", tool, pc, "QnnLpaiNetRunExtensions", "extension"),
-        ("fastrpc", True, arm, "QnnLpai", "backend"),
-        ("fastrpc", True, arm, "QnnLpaiStub", "stub"),
-        ("fastrpc", True, arm, "QnnSystem", "system"),
-        ("fastrpc", True, enpu, "QnnLpaiSkel", "skel"),
-        ("direct", True, arm, "QnnSystem", "system"),
-        ("direct", tool, arm, f"{runner}Stub", "stub"),
-        ("direct", tool, dsp, f"{runner}Skel", "skel"),
-        ("direct", tool, dsp, "QnnHexagonSkel_dspApp", "skel"),
-        ("direct", not tool, dsp, "QnnSystem", "system"),
-        ("direct", True, enpu, "QnnLpai", "native"),
-        ("direct", tool, enpu, "QnnLpaiNetRunExtensions", "extension"),
-    ]
+    dsp_folders = {"lpai-vN": f"lpai-{lpai}", "hexagon-v##": f"hexagon-{hexagon}"}
     files = []
-    for used_in, needed, (folder, architecture), stem, role in rows:
-        if used_in == mode and needed:
-            side = "dsp" if architecture == "hexagon" else "cpu"
-            name = _file_name(stem, folder)
-            files.append(File(name, folder, architecture, side, side == "dsp", role))
+    for row in _BACKENDS["LPAI"]["modes"][mode]:
+        target, role = row["target"], row["role"]
+        if row.get("client", client) != client or (mode == "x86" and host not in target):
+            continue
+        name = _file_name(row["stem"].replace("V##", hexagon.upper()), target)
+        if target in dsp_folders:
+            folder = f"lib/{dsp_folders[target]}/unsigned"
+            files.append(File(name, folder, "hexagon", "dsp", sign=True, role=role))
+        else:
+            architecture = target.partition("-")[0]
+            files.append(File(name, f"lib/{target}", architecture, "cpu", sign=False, role=role))
     return files
 
 
@@ -126,34 +138,55 @@ def search(
 ) -> Search:
     """Follow the ``"cpu"`` or ``"dsp"`` loader as it looks for a library among ``present`` paths.
 
-    The DSP's order is that of open-source FastRPC. With ``direct``, your own entries are searched
-    only in their ``adsp`` subfolder, as LiteRT's guide reports for direct mode. The CPU loader's
-    system folders are left out.
+    The DSP's order is that of open-source FastRPC: your own entries, then the bare name, which is
+    a file in the working directory, then the firmware's folders. With ``direct``, your own entries
+    are searched only in their ``adsp`` subfolder, as LiteRT's guide reports for direct mode.
+
+    Left out are the CPU loader's system folders, and the folder that a Linux board may name in
+    FastRPC's YAML configuration, which comes straight after your own entries.
     """
+    of_type("name", name, str)
+    mapping("environment", environment)
+    direct = flag("direct", direct)
+    if isinstance(present, str) or not isinstance(present, Container):
+        raise refusal("present", present, "a list or a set of paths")
     if one_of("side", side, ("cpu", "dsp")) == "cpu":
-        windows = one_of("system", system, (*_DSP_DEFAULTS, "windows")) == "windows"
-        variable, separator, slash = (
-            ("PATH", ";", "\\") if windows else ("LD_LIBRARY_PATH", ":", "/")
-        )
-        value = environment.get(variable, "")
-        if system == "linux":  # glibc splits at either mark; Android's loader does not
-            value = value.replace(";", ":")
-        entries = _entries(value, separator, slash)
-        paths = [f"{entry}{slash}{name}" for entry in entries]
+        variable, paths = _cpu_paths(name, environment, system)
     else:
-        defaults = _DSP_DEFAULTS[one_of("system", system, _DSP_DEFAULTS)]
-        variable = "DSP_LIBRARY_PATH" if "DSP_LIBRARY_PATH" in environment else "ADSP_LIBRARY_PATH"
-        paths = []
-        for entry in (*_entries(environment.get(variable, ""), ";", "/"), *defaults):
-            paths.append(f"{entry}/adsp/{name}")
-            if entry in defaults or not direct:
-                paths.append(f"{entry}/{name}")
+        variable, paths = _dsp_paths(name, environment, system, direct)
     candidates = tuple(dict.fromkeys(paths))
     return Search(variable, candidates, tuple(path for path in candidates if path in present))
 
 
-def _entries(value: str, separator: str, slash: str) -> list[str]:
-    return [entry.rstrip(slash) for entry in value.split(separator) if entry]
+def _cpu_paths(name: str, environment: Mapping[str, str], system: str) -> tuple[str, list[str]]:
+    if one_of("system", system, (*_DSP_DEFAULTS, "windows")) == "windows":
+        folders = _folders(environment, "PATH", ";", slash="\\")
+        return "PATH", [f"{folder}\\{name}" for folder in folders]
+    separators = ":;" if system == "linux" else ":"  # glibc splits at either; Android does not
+    folders = _folders(environment, "LD_LIBRARY_PATH", separators)
+    return "LD_LIBRARY_PATH", [f"{folder}/{name}" for folder in folders]
+
+
+def _dsp_paths(
+    name: str, environment: Mapping[str, str], system: str, direct: bool
+) -> tuple[str, list[str]]:
+    variable = "DSP_LIBRARY_PATH" if "DSP_LIBRARY_PATH" in environment else "ADSP_LIBRARY_PATH"
+    paths = []
+    for folder in _folders(environment, variable, ";"):
+        paths.append(f"{folder}/adsp/{name}")
+        if not direct:
+            paths.append(f"{folder}/{name}")
+    paths.append(name)  # FastRPC's default list begins with an empty entry
+    for folder in _DSP_DEFAULTS[one_of("system", system, _DSP_DEFAULTS)]:
+        paths += [f"{folder}/adsp/{name}", f"{folder}/{name}"]
+    return variable, paths
+
+
+def _folders(
+    environment: Mapping[str, str], variable: str, separators: str, slash: str = "/"
+) -> list[str]:
+    value = of_type(variable, environment.get(variable, ""), str)
+    return [entry.rstrip(slash) for entry in re.split(f"[{separators}]", value) if entry]
 
 
 def _file_name(stem: str, target: str) -> str:

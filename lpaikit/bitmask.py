@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from lpaikit._arguments import one_of, whole
+from lpaikit._arguments import listed, one_of, whole
 from lpaikit.findings import Finding
 
 __all__ = ["Allowed", "allowed", "check", "format_cores", "parse_cores", "to_cores", "to_mask"]
@@ -16,14 +16,13 @@ MASK_BITS = 32  # the kit's own bound; a SoC typically has one or two cores
 
 def to_mask(cores: Iterable[int]) -> int:
     """The ``core_selection`` for these cores: core 0 is 1, core 1 is 2."""
-    if isinstance(cores, str) or not isinstance(cores, Iterable):
-        raise ValueError(f"cores is {cores!r}; it must be a list of core numbers, such as [0, 1]")
-    return sum({1 << whole("a core", core, 0, MASK_BITS - 1) for core in cores})
+    numbers = listed("cores", cores, wanted="a list of core numbers, such as [0, 1]")
+    return sum({1 << whole("a core", core, 0, MASK_BITS - 1) for core in numbers})
 
 
 def to_cores(mask: int) -> tuple[int, ...]:
     """The cores that a ``core_selection`` names. 0 names none, and so leaves the choice open."""
-    whole("core_selection", mask, 0, 2**MASK_BITS - 1)
+    mask = whole("core_selection", mask, 0, 2**MASK_BITS - 1)
     return tuple(core for core in range(mask.bit_length()) if mask >> core & 1)
 
 
@@ -70,12 +69,12 @@ def check(core_selection: int, enable_core_selection: str) -> list[Finding]:
     usable = set(asked) & set(compiled)
     if len(usable) == len(asked):
         return []
-    mended = to_mask(usable or compiled)
+    mask, mended = to_mask(asked), to_mask(usable or compiled)
     return [
         Finding(
             "core_not_compiled",
             "warning" if usable else "error",
-            f"{core_selection} ({core_selection:#04b}) asks for {in_words(asked)}, but "
+            f"{mask} ({mask:#04b}) asks for {in_words(asked)}, but "
             f'enable_core_selection "{enable_core_selection}" compiles {in_words(compiled)} only',
             f'set core_selection to {mended}, or compile with "{format_cores(asked + compiled)}"',
             suggestion=str(mended),

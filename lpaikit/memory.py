@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from lpaikit._arguments import MODES, one_of, whole
+from lpaikit._arguments import MODES, listed, mapping, of_type, one_of, store, whole
 from lpaikit.alignment import Requirement, layout
-from lpaikit.findings import Finding, Severity
+from lpaikit.findings import Finding
 from lpaikit.knowledge import Profile
 from lpaikit.perf import ILLUSTRATIVE
 
@@ -27,7 +27,7 @@ class Request:
 
     def __post_init__(self) -> None:
         one_of("kind", self.kind, KINDS)
-        whole("size", self.size)
+        store(self, size=whole("size", self.size))
         one_of("mem_type", self.mem_type, MEM_TYPES)
 
 
@@ -58,54 +58,64 @@ class Plan:
 def place(requests: Iterable[Request], mode: str, profile: Profile = ILLUSTRATIVE) -> Plan:
     """Put each buffer where it asks to be, and report what the mode and the pools refuse."""
     direct = one_of("mode", mode, MODES) == "direct"
-    wanted = tuple(requests)
+    wanted = tuple(listed("requests", requests, Request))
+    of_type("profile", profile, Profile)
     requirement = Requirement(profile.start_alignment, profile.size_alignment)
-    capacities = (TCM_BYTES * direct, profile.llc_bytes * direct, profile.ddr_bytes)
-    pools = []
-    for mem_type, capacity in zip(MEM_TYPES, capacities, strict=True):
+    capacities = {
+        "TCM": TCM_BYTES if direct else 0,
+        "LLC": profile.llc_bytes if direct else 0,
+        "DDR": profile.ddr_bytes,
+    }
+    pools, findings = [], []
+    for mem_type, capacity in capacities.items():
         held = [request for request in wanted if request.mem_type == mem_type]
-        used = layout({str(i): request.size for i, request in enumerate(held)}, requirement).total
-        pools.append(Pool(mem_type, tuple(request.kind for request in held), used, capacity))
-    findings = (_judge(pool, mode, profile) for pool in pools)
-    return Plan(wanted, tuple(pools), tuple(filter(None, findings)))
+        block = layout({str(i): request.size for i, request in enumerate(held)}, requirement)
+        pool = Pool(mem_type, tuple(request.kind for request in held), block.total, capacity)
+        pools.append(pool)
+        if finding := _judge(pool, block.padding, mode, profile):
+            findings.append(finding)
+    return Plan(wanted, tuple(pools), tuple(findings))
 
 
 def fastest(sizes: Mapping[str, int], mode: str, profile: Profile = ILLUSTRATIVE) -> Plan:
     """Give each kind of buffer, in your order, the fastest memory in which it surely fits."""
     placed: list[Request] = []
-    for kind, size in sizes.items():
-        options = (Request(kind, size, mem_type) for mem_type in ("TCM", "LLC"))
-        clean = (r for r in options if not _on_chip_findings([*placed, r], mode, profile))
-        placed.append(next(clean, Request(kind, size)))
+    for kind, size in mapping("sizes", sizes).items():
+        on_chip = [request for request in placed if request.mem_type != "DDR"]
+        for mem_type in MEM_TYPES:
+            request = Request(kind, size, mem_type)
+            if mem_type == "DDR" or not place([*on_chip, request], mode, profile).findings:
+                placed.append(request)
+                break
     return place(placed, mode, profile)
 
 
-def _on_chip_findings(requests: list[Request], mode: str, profile: Profile) -> tuple[Finding, ...]:
-    return place((r for r in requests if r.mem_type != "DDR"), mode, profile).findings
-
-
-def _judge(pool: Pool, mode: str, profile: Profile) -> Finding | None:
+def _judge(pool: Pool, padding: int, mode: str, profile: Profile) -> Finding | None:
     name, over = pool.mem_type, pool.used - pool.capacity
-    asked = f"{pool.used:,} bytes of {name} are asked for ({', '.join(pool.holds)})"
-    severity: Severity = "error"
+    contents = ", ".join(pool.holds)
+    if padding and over > 0 and pool.capacity:
+        contents += f", and {padding:,} bytes of alignment padding"
+    asked = f"{pool.used:,} bytes of {name} are asked for ({contents})"
+
     if name == "DDR":
+        if over <= 0:
+            return None
         message = f"{asked}, but the budget is {pool.capacity:,} ({profile.label})"
-        fix = f"free or save {over:,} bytes"
-        return Finding("out_of_memory", severity, message, fix) if over > 0 else None
+        return Finding("out_of_memory", "error", message, f"free or save {over:,} bytes")
+
+    rule = "tcm_llc_misuse"
     if pool.holds and mode != "direct":
         message = f"{asked} in {mode} mode, but only direct mode has {name}"
-        fix = "use QNN_LPAI_MEM_TYPE_DDR, or run in direct mode"
-    elif over > 0:
+        return Finding(rule, "error", message, "use QNN_LPAI_MEM_TYPE_DDR, or run in direct mode")
+    if over > 0:
         size = "about 1.94 MB" if name == "TCM" else f"{pool.capacity:,} ({profile.label})"
         message = f"{asked}, but the pool holds {size}"
         fix = f"move at least {over:,} bytes to a slower memory"
         if name == "TCM" and pool.used <= TCM_BYTES_IF_BINARY:
-            severity = "warning"
             message += ": too close to call, as that fits only if a MB is 1,048,576 bytes"
-    elif others := [kind for kind in pool.holds if kind in ("io", "binary")]:
-        severity = "note"
+            return Finding(rule, "warning", message, fix)
+        return Finding(rule, "error", message, fix)
+    if others := [kind for kind in pool.holds if kind in ("io", "binary")]:
         message = f"that {name} can hold {' or '.join(others)} buffers is not established"
-        fix = "try it on your device, or keep them in DDR"
-    else:
-        return None
-    return Finding("tcm_llc_misuse", severity, message, fix)
+        return Finding(rule, "note", message, "try it on your device, or keep them in DDR")
+    return None

@@ -1,14 +1,16 @@
 """Unsigned fixed point in 8 and 16 bits: encode, calibrate, and compare with a float reference.
 
 This is the textbook scheme. The SDK's converters may calibrate and round in other ways.
+Values may be lists or arrays of any number of dimensions, which are read flat, row by row.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
-from lpaikit._arguments import positive, whole
+from lpaikit._arguments import listed, plain, positive, refusal, store, whole
 
 __all__ = ["Comparison", "Encoding", "calibrate", "compare"]
 
@@ -29,9 +31,10 @@ class Encoding:
     bits: int = 8
 
     def __post_init__(self) -> None:
-        positive("scale", self.scale)
+        top = _top(self.bits)
+        store(self, bits=top.bit_length(), scale=positive("scale", self.scale))
         # A positive offset is let through: it is the mistake that the lesson makes on purpose.
-        whole("offset", self.offset, -_top(self.bits), _top(self.bits))
+        store(self, offset=whole("offset", self.offset, -top, top))
 
     @property
     def span(self) -> tuple[float, float]:
@@ -42,13 +45,14 @@ class Encoding:
     def quantise(self, values: Iterable[float]) -> list[int]:
         """The nearest code to each value. A value outside the span gets the first or last code."""
         low, high = self.span
-        clipped = (min(max(_number("a value", value), low), high) for value in values)
+        clipped = (min(max(value, low), high) for value in _numbers("a value", values))
         return [round(value / self.scale) - self.offset for value in clipped]
 
     def dequantise(self, codes: Iterable[int]) -> list[float]:
         """The value that each code stands for."""
         top = _top(self.bits)
-        return [(whole("a code", code, 0, top) + self.offset) * self.scale for code in codes]
+        checked = (whole("a code", code, 0, top) for code in _flat("codes", codes))
+        return [(code + self.offset) * self.scale for code in checked]
 
     def round_trip(self, values: Iterable[float]) -> list[float]:
         """What is left of the values after quantising and dequantising."""
@@ -70,9 +74,10 @@ def calibrate(samples: Iterable[float], bits: int = 8, *, trim: float = 0) -> En
     ``trim`` is the share of samples to ignore at each end: 0.001 drops one in a thousand.
     """
     top = _top(bits)
-    if not 0 <= _number("trim", trim) < 0.5:
+    trim = _number("trim", trim)
+    if not 0 <= trim < 0.5:
         raise ValueError(f"trim is {trim!r}; it must be at least 0 and under 0.5")
-    ordered = sorted(_number("a sample", sample) for sample in samples)
+    ordered = sorted(_numbers("a sample", samples))
     if not ordered:
         raise ValueError("calibration needs at least one sample, and got none")
     dropped = int(len(ordered) * trim)
@@ -83,8 +88,8 @@ def calibrate(samples: Iterable[float], bits: int = 8, *, trim: float = 0) -> En
 
 def compare(reference: Iterable[float], actual: Iterable[float]) -> Comparison:
     """How far the actual values are from the float reference."""
-    wanted = [_number("a reference value", value) for value in reference]
-    found = [_number("an actual value", value) for value in actual]
+    wanted = _numbers("a reference value", reference)
+    found = _numbers("an actual value", actual)
     if len(wanted) != len(found) or not wanted:
         raise ValueError(
             f"compare needs two lists of one length, at least 1, not {len(wanted)} and {len(found)}"
@@ -99,13 +104,26 @@ def compare(reference: Iterable[float], actual: Iterable[float]) -> Comparison:
 
 
 def _top(bits: int) -> int:
-    if type(bits) is not int or bits not in (8, 16):
-        raise ValueError(f"bits is {bits!r}; it must be 8 or 16")
-    return (1 << bits) - 1
+    if plain(bits) not in (8, 16):
+        raise refusal("bits", bits, "8 or 16")
+    return (1 << int(bits)) - 1
+
+
+def _flat(name: str, values: Iterable[Any]) -> Iterator[Any]:
+    for item in map(plain, listed(name, values, wanted="a list or an array")):
+        if isinstance(item, list | tuple):
+            yield from _flat(name, item)
+        else:
+            yield item
+
+
+def _numbers(name: str, values: Iterable[float]) -> list[float]:
+    return [_number(name, value) for value in _flat("the input", values)]
 
 
 def _number(name: str, value: float) -> float:
-    numeric = hasattr(value, "__float__") and not isinstance(value, bool)
-    if not numeric or not abs(value) <= _FLOAT32_MAX:
-        raise ValueError(f"{name} is {value!r}; it must be a number that fits a 32-bit float")
-    return float(value)
+    number = plain(value)
+    numeric = hasattr(number, "__float__") and not isinstance(number, bool)
+    if not numeric or not abs(number) <= _FLOAT32_MAX:
+        raise refusal(name, value, "a number that fits a 32-bit float")
+    return float(number)

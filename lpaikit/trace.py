@@ -10,7 +10,7 @@ from pathlib import Path
 import webencodings
 
 from lpaikit._arguments import one_of
-from lpaikit._text import ESCAPE_CODES, open_input
+from lpaikit._text import ESCAPE_CODES, input_name, open_input
 from lpaikit.errors import InputError
 from lpaikit.findings import Finding
 from lpaikit.lifecycle._machine import CALLS, SUCCESS, Handle, Machine
@@ -75,7 +75,7 @@ def check_file(path: str | Path, backend: str = "lpai") -> Report:
     """Check a ``saver_output.c`` of any size, a block at a time."""
     with open_input(Path(path)) as file:
         texts, _ = webencodings.iter_decode(iter(lambda: file.read(_BLOCK), b""), "utf-8")
-        return _check(texts, backend, str(path))
+        return _check(texts, backend, input_name(Path(path)))
 
 
 def _check(texts: Iterator[str], backend: str, file: str | None) -> Report:

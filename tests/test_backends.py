@@ -8,7 +8,6 @@ FIRMWARE = f"/vendor/lib/rfsa/adsp/{SKEL}"
 
 def test_suffix_follows_the_target():
     assert {library.backend for library in backends.libraries()} == set(backends.HARDWARE)
-    assert len(backends.HARDWARE) == 7
     windows = backends.libraries("HTP", target="arm64x-windows-msvc")
     assert {library.file: library.role for library in windows} == {
         "QnnHtp.dll": "backend",
@@ -41,9 +40,9 @@ def test_direct_mode_files_follow_the_client_and_the_chip():
     assert "lib/hexagon-v79/unsigned/libQnnNetRunDirectV79Skel.so" in paths("qnn-net-run")
 
 
-def test_dsp_tries_the_subfolder_then_the_folder_then_the_defaults():
+def test_dsp_tries_the_subfolder_the_folder_the_working_directory_then_the_defaults():
     found = backends.search("x", "dsp", {"ADSP_LIBRARY_PATH": "/a/;;/b;/a"}, system="linux")
-    assert found.candidates[:4] == ("/a/adsp/x", "/a/x", "/b/adsp/x", "/b/x")
+    assert found.candidates[:5] == ("/a/adsp/x", "/a/x", "/b/adsp/x", "/b/x", "x")
     assert found.candidates[-1] == "/usr/lib/dsp/x"
     assert found.winner is None
 

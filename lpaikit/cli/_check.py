@@ -17,7 +17,9 @@ def add_commands(commands: Commands) -> None:
         "run-time one. A file may have 1 MB and 64 levels of nesting.",
         epilog="Example: lpaikit check config.json compile.conf --mode direct",
     )
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="in any order")
+    parser.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help="in any order; - is standard input"
+    )
     parser.add_argument("--mode", choices=MODES, help="also apply the rules of this mode")
     parser.add_argument("--strict", action="store_true", help="exit 1 on a warning too")
     parser.add_argument(
@@ -30,19 +32,20 @@ def add_commands(commands: Commands) -> None:
 def _check(arguments: argparse.Namespace) -> int:
     from dataclasses import asdict
 
-    from lpaikit import show
-    from lpaikit.config._keys import KINDS
-    from lpaikit.config._review import review
+    from lpaikit import config, show
 
-    reviewed = review(arguments.files, arguments.mode)
-    documents, findings = reviewed.documents, reviewed.findings
+    reviewed = config.review(arguments.files, arguments.mode)
     explanation = reviewed.explanation() if arguments.explain else None
-    more: dict[str, object] = {"files": [{"file": d.name, "kind": d.kind} for d in documents]}
+    more: dict[str, object] = {
+        "files": [{"file": file.name, "kind": file.kind} for file in reviewed.files]
+    }
     if arguments.explain:
-        more["explanation"] = explanation and asdict(explanation)
+        more["explanation"] = asdict(explanation) if explanation else None
     if not arguments.json:
-        say("Checked " + ", ".join(f"{d.name} ({KINDS[d.kind]})" for d in documents) + "\n")
+        names = ", ".join(f"{file.name} ({file.title})" for file in reviewed.files)
+        say(f"Checked {names}\n")
         if explanation:
             say(f"{explanation}\n\n{show.table(explanation.settings, 'key', 'value', 'origin')}\n")
-    status = report_findings(findings, arguments.json, **more)
-    return int(status or (arguments.strict and any(f.severity == "warning" for f in findings)))
+    status = report_findings(reviewed.findings, arguments.json, **more)
+    warned = any(finding.severity == "warning" for finding in reviewed.findings)
+    return 1 if arguments.strict and warned else status

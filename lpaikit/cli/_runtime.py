@@ -15,7 +15,9 @@ _VARIABLES = ("LD_LIBRARY_PATH", "ADSP_LIBRARY_PATH", "DSP_LIBRARY_PATH")
 def add_commands(commands: Commands) -> None:
     about = "check the order of an application's calls in a Saver trace"
     trace = commands.add_parser("trace", help=about, description=about)
-    trace.add_argument("file", metavar="FILE", help="the saver_output.c that Saver wrote")
+    trace.add_argument(
+        "file", metavar="FILE", help="the saver_output.c that Saver wrote, or - for standard input"
+    )
     about = "htp drops LPAI's rule that a retrieved graph be finalized (default: lpai)"
     trace.add_argument("--backend", choices=("lpai", "htp"), default="lpai", help=about)
 
@@ -64,7 +66,7 @@ def _doctor(arguments: Namespace) -> int:
         raise InputError("--env and --device-dir describe a device, so they need --staged")
     choices = {name: getattr(arguments, name) for name in ("client", "lpai", "hexagon")}
     try:
-        files = backends.lpai_files(mode or "x86", **choices, host=doctor._HOST)
+        files = backends.lpai_files(mode or "x86", **choices, host=doctor.HOST)
     except ValueError as error:
         raise InputError(str(error)) from None
     if staged:

@@ -4,21 +4,25 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from lpaikit._arguments import of_type
 from lpaikit._text import ESCAPE_CODES
 from lpaikit.config._explain import Explanation
 from lpaikit.config._files import Config
-from lpaikit.config._review import review
+from lpaikit.config._review import Checked, Review, review
 from lpaikit.config._write import key_table, outer, parameters, schema
 from lpaikit.findings import Finding
 
 __all__ = [
+    "Checked",
     "Explanation",
+    "Review",
     "check",
     "explain",
     "is_config",
     "key_table",
     "outer",
     "parameters",
+    "review",
     "schema",
 ]
 
@@ -47,10 +51,11 @@ def explain(*configs: Config, names: Sequence[str] = ()) -> Explanation:
     reviewed = review(configs, None, names, any(isinstance(c, Path) for c in configs))
     if explanation := reviewed.explanation():
         return explanation
-    raise ValueError(f"only a config without errors can be explained: {reviewed.errors[0].message}")
+    error = next(finding for finding in reviewed.findings if finding.severity == "error")
+    raise ValueError(f"only a config without errors can be explained: {error.message}")
 
 
 def is_config(text: str) -> bool:
     """Whether a text looks like a config, even a broken one, rather than a log or a question."""
-    start = ESCAPE_CODES.sub("", text[:4000])
+    start = ESCAPE_CODES.sub("", of_type("text", text, str)[:4000])
     return bool(_OPENING.match(start)) and ("lpai_" in start or not _JSON_LINES.search(start))

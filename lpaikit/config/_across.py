@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from lpaikit import bitmask
+from lpaikit import bitmask, perf
 from lpaikit.config._document import Document, Setting
 from lpaikit.config._syntax import short
-from lpaikit.config._values import Fault
+from lpaikit.config._values import bad_value
+from lpaikit.findings import Finding
 
 _USUAL_CORES = (0, 1)
 _TARGETS = {"x86": ("x86",), "fastrpc": ("adsp", "arm"), "direct": ("adsp",)}
@@ -35,17 +37,29 @@ def _physical_cores(documents: Sequence[Document]) -> tuple[int, ...]:
 
 
 def _cores_exist(documents: Sequence[Document]) -> None:
-    listed = _physical_cores(documents)
-    known = f"the platform has {short(bitmask.in_words(listed))}" if listed else ""
-    compiled = sound(documents, "enable_core_selection")
-    for setting in compiled or sound(documents, "core_selection"):
-        cores = (bitmask.parse_cores if compiled else bitmask.to_cores)(setting.value)
-        if beyond := tuple(core for core in cores if core not in (listed or _USUAL_CORES)):
-            written = f'"{short(setting.value)}"' if compiled else setting.value
-            message = f"{written} names {bitmask.in_words(beyond)}, but "
-            message += known or "an SoC typically has one or two cores"
-            fix = 'count from 0: "0,1" is two cores' if compiled else "1 is core 0 and 2 is core 1"
-            setting.report(Fault(message, fix, None, "warning"))
+    compiled, masks = sound(documents, "enable_core_selection"), sound(documents, "core_selection")
+    if not compiled and not masks:
+        return
+    if present := _physical_cores(documents):
+        reason = f"the platform has {short(bitmask.in_words(present))}"
+    elif (profile := perf.team_profile()).cores == 1:
+        present, reason = (0,), f'the profile "{profile.name}" has one core'
+    else:
+        present, reason = _USUAL_CORES, "an SoC typically has one or two cores"
+
+    def report(setting: Setting, written: str, cores: Sequence[int], fix: str) -> None:
+        if beyond := tuple(core for core in cores if core not in present):
+            message = f"{written} names {bitmask.in_words(beyond)}, but {reason}"
+            setting.report(bad_value(message, fix, severity="warning"))
+
+    for setting in compiled:
+        fix = 'count from 0: "0" is one core and "0,1" is two'
+        report(setting, f'"{short(setting.value)}"', bitmask.parse_cores(setting.value), fix)
+    # A mask's core that is not even compiled is the business of core_not_compiled.
+    built = {core for setting in compiled for core in bitmask.parse_cores(setting.value)}
+    for setting in masks:
+        asked = [core for core in bitmask.to_cores(setting.value) if core in built or not built]
+        report(setting, str(setting.value), asked, "1 is core 0 and 2 is core 1")
 
 
 def _core_entries(documents: Sequence[Document]) -> None:
@@ -59,7 +73,7 @@ def _core_entries(documents: Sequence[Document]) -> None:
             seen.add(number)
             if values.get("core_type") == "tiny" and (size := values.get("enpu_cache_size")):
                 fault = _conflict(f"a tiny core has no cache, but this says {size} kB", "write 0")
-                core["enpu_cache_size"].report(fault._replace(suggestion="0"))
+                core["enpu_cache_size"].report(replace(fault, suggestion="0"))
 
 
 def _masks(documents: Sequence[Document]) -> None:
@@ -70,8 +84,8 @@ def _masks(documents: Sequence[Document]) -> None:
             if elsewhere and both and compiled.document.value("core_selection") is not None:
                 continue  # two complete configs, rather than two halves of one
             place = f" ({compiled.document.name}:{compiled.line})" if elsewhere else ""
-            for f in bitmask.check(mask.value, compiled.value):
-                mask.report(Fault(f.message + place, f.help, f.suggestion, f.severity, f.id))
+            for fault in bitmask.check(mask.value, compiled.value):
+                mask.report(replace(fault, message=fault.message + place))
 
 
 def _affinity(documents: Sequence[Document]) -> None:
@@ -85,7 +99,7 @@ def _affinity(documents: Sequence[Document]) -> None:
             written = mask if holders else "is left at 0, which"
             message = f'affinity "hard" pins nothing: core_selection {written} allows every core'
             fix = 'set core_selection to 1 for core 0 or 2 for core 1, or use "soft"'
-            affinity.report(Fault(message, fix, None, "warning", "affinity_pins_nothing"))
+            affinity.report(Finding("affinity_pins_nothing", "warning", message, fix))
 
 
 def _ratio(documents: Sequence[Document]) -> None:
@@ -96,7 +110,8 @@ def _ratio(documents: Sequence[Document]) -> None:
                 "an inference may take longer than its frame"
             )
             fix = f"write {value * 10} for {value}.0×"
-            ratio.report(Fault(message, fix, str(value * 10), "warning", "ftrt_ratio_in_tenths"))
+            meant = str(value * 10)
+            ratio.report(Finding("ftrt_ratio_in_tenths", "warning", message, fix, suggestion=meant))
 
 
 def _agreement(documents: Sequence[Document]) -> None:
@@ -118,7 +133,7 @@ def _extensions(documents: Sequence[Document]) -> None:
         for name in ("shared_library_path", "config_file_path"):
             if name not in section.document.settings:
                 fix = "add it: a backend extension is a library and a parameters file"
-                section.report(Fault(f"{name} is missing", fix, None, "warning", rule))
+                section.report(Finding(rule, "warning", f"{name} is missing", fix))
     for library in sound(documents, "shared_library_path"):
         name = re.split(r"[/\\]", library.value)[-1]
         dll = name.lower().endswith(".dll")
@@ -126,7 +141,7 @@ def _extensions(documents: Sequence[Document]) -> None:
         if (name.lower() != wanted.lower()) if dll else (name != wanted):
             message = f'"{short(name)}" is not LPAI\'s extension library'
             mended = (library.value.removesuffix(name) + wanted).replace("\\", "\\\\")
-            library.report(Fault(message, f"name {wanted}", mended, "warning", rule))
+            library.report(Finding(rule, "warning", message, f"name {wanted}", suggestion=mended))
 
 
 def _persistent_binary(documents: Sequence[Document], mode: str | None) -> None:
@@ -135,7 +150,7 @@ def _persistent_binary(documents: Sequence[Document], mode: str | None) -> None:
     outers = [d for d in documents if d.kind == "outer"]
     if mode == "direct" and documents and not outers:
         message = "direct mode needs is_persistent_binary, but no outer file was given to check"
-        documents[0].report(Fault(message, fix, None, "note", rule), documents[0].root.line, "")
+        documents[0].report(Finding(rule, "note", message, fix), documents[0].root.line, "")
     # An outer file that loads the host's library is for compiling, if another is for the device.
     on_device = [d for d in outers if "x86_64" not in (d.value("shared_library_path") or "")]
     for outer in on_device or outers:
@@ -145,10 +160,13 @@ def _persistent_binary(documents: Sequence[Document], mode: str | None) -> None:
         place = setting or outer.settings.get("context_configs") or outer.root
         state, write = ("false", "true") if setting else ("not set", None)
         message = f"direct mode needs is_persistent_binary to be true, and it is {state}"
-        fault = Fault(message, fix, write, "error", rule)
-        if not mode and re.search(r"\b(adsp|lpai-v\w+)/", outer.value("shared_library_path") or ""):
-            fault = fault._replace(message=f"the library is the DSP's; {message}", severity="note")
-        elif mode != "direct":
+        on_dsp = re.search(r"\b(adsp|lpai-v\w+)/", outer.value("shared_library_path") or "")
+        if mode == "direct":
+            fault = Finding(rule, "error", message, fix, suggestion=write)
+        elif on_dsp and not mode:
+            message = f"the library is the DSP's; {message}"
+            fault = Finding(rule, "note", message, fix, suggestion=write)
+        else:
             continue
         outer.report(fault, place.line, "context_configs.is_persistent_binary")
 
@@ -158,8 +176,8 @@ def _target(documents: Sequence[Document], mode: str | None) -> None:
         if mode and target.value not in _TARGETS[mode]:
             message = f'target_env is "{target.value}", and the mode is {mode}'
             fix = f'the sources disagree on whether that matters; "{_TARGETS[mode][0]}" is usual'
-            target.report(_conflict(message, fix)._replace(severity="note"))
+            target.report(Finding("config_conflict", "note", message, fix))
 
 
-def _conflict(message: str, fix: str) -> Fault:
-    return Fault(message, fix, None, "warning", "config_conflict")
+def _conflict(message: str, fix: str) -> Finding:
+    return Finding("config_conflict", "warning", message, fix)

@@ -43,7 +43,14 @@ def describe(documents: Sequence[Document]) -> Explanation:
             continue
         written = short(json.dumps(values[name], ensure_ascii=False))
         rows.append({"key": name, "value": written, "origin": origin, "meaning": key.meaning})
-    sentences = [*(_parameters(values) if "parameters" in kinds else ())]
+    sentences = [
+        f"The kit cannot read {name} in {document.name}:{setting.line}, so what follows ignores it."
+        for document in documents
+        for name, setting in document.settings.items()
+        if setting.value is None and KEYS[name].type == "integer"
+    ]
+    if "parameters" in kinds:
+        sentences += _parameters(values)
     if "outer" in kinds:
         kept = values.get("is_persistent_binary")
         sentences.append(

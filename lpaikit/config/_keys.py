@@ -4,8 +4,11 @@ import difflib
 import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+
+from lpaikit import bitmask, perf
+from lpaikit._arguments import DEFAULT_HARDWARE, HARDWARE_VERSIONS
 
 KINDS = {
     "outer": "outer file",
@@ -54,8 +57,31 @@ def closest(word: str, spellings: Iterable[str], cutoff: float) -> str | None:
     return folded[found[0]] if found else None
 
 
+# The model needs these facts too, so they stand there and not in keys.toml.
+_DEFAULTS = {
+    "enable_hw_ver": DEFAULT_HARDWARE,
+    **asdict(perf.PerfCfg()),
+    **asdict(perf.EnpuPerfCfg()),
+    **asdict(perf.CoreAffinity()),
+}
+_OPTIONS = {
+    "enable_hw_ver": HARDWARE_VERSIONS,
+    "client_type": perf.CLIENT_TYPES,
+    "affinity": bitmask.AFFINITIES,
+}
+
+
+def _completed(key: Key) -> Key:
+    options = [name for name in _OPTIONS.get(key.name, key.options) if name not in key.doubtful]
+    return replace(key, options=options, default=_DEFAULTS.get(key.name, key.default))
+
+
 _TABLE = tomllib.loads(Path(__file__).with_name("keys.toml").read_text("utf-8"))
-_ALL = [Key(kind, path, **row) for kind, rows in _TABLE.items() for path, row in rows.items()]
+_ALL = [
+    _completed(Key(kind, path, **row))
+    for kind, rows in _TABLE.items()
+    for path, row in rows.items()
+]
 KEYS = {key.name: key for key in _ALL}
 _SPELLINGS = {spelling: key for key in _ALL for spelling in (key.name, *key.aliases)}
 
@@ -64,9 +90,8 @@ def nearest_key(name: str, section: str | None = None) -> Key | None:
     """The key that was probably meant. One of the same section needs less likeness."""
     local = [spelling for spelling, key in _SPELLINGS.items() if key.section == section]
     last = name.rpartition(".")[2]
-    found = (
-        closest(last, _SPELLINGS, 0.85)
-        or closest(last, local, 0.66 if len(last) < 5 else 0.75)
-        or (closest(f"lpai_{last}", local, 0.8) if section == "" else None)
-    )
+    found = closest(last, _SPELLINGS, 0.85) or closest(last, local, 0.66 if len(last) < 5 else 0.75)
+    if not found and section == "":
+        prefixed = [spelling for spelling in local if spelling.startswith("lpai_")]
+        found = closest(f"lpai_{last}", prefixed, 0.8)
     return _SPELLINGS[found] if found else None

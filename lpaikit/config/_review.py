@@ -1,34 +1,56 @@
 """One reading of some configs, which gives both their faults and their explanation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from lpaikit._arguments import MODES, one_of
+from lpaikit._arguments import MODES, flag, one_of
 from lpaikit.config._across import check_together
 from lpaikit.config._document import Document
 from lpaikit.config._explain import Explanation, describe
 from lpaikit.config._files import Config, gather
+from lpaikit.config._keys import KINDS
 from lpaikit.findings import Finding
 
 
 @dataclass(frozen=True)
-class Review:
-    documents: list[Document]
-    findings: list[Finding]
+class Checked:
+    """A config that was checked. ``kind`` is as ``--json`` gives it; ``title`` is that in words."""
 
-    @property
-    def errors(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "error"]
+    name: str
+    kind: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Review:
+    """The configs that were checked, and their faults in order of file and line."""
+
+    files: list[Checked]
+    findings: list[Finding]
+    _documents: list[Document] = field(repr=False)
 
     def explanation(self) -> Explanation | None:
-        return None if self.errors else describe(self.documents)
+        """What the configs do, or None if they have an error."""
+        if any(finding.severity == "error" for finding in self.findings):
+            return None
+        return describe(self._documents)
+
+    @property
+    def documents(self) -> list[Document]:
+        return self._documents
 
 
 def review(
-    configs: Sequence[Config], mode: str | None, names: Sequence[str] = (), paths: bool = True
+    configs: Sequence[Config],
+    mode: str | None = None,
+    names: Sequence[str] = (),
+    paths: bool = True,
 ) -> Review:
+    """As ``check``, for a list of configs, and with each one's kind and their explanation."""
     if mode is not None:
         one_of("mode", mode, MODES)
-    documents = gather(configs, names, paths)
+    documents = gather(configs, names, mode, flag("paths", paths))
     check_together(documents, mode)
-    return Review(documents, [finding for document in documents for finding in document.findings])
+    files = [Checked(document.name, document.kind, KINDS[document.kind]) for document in documents]
+    findings = [finding for document in documents for finding in document.findings]
+    return Review(files, findings, documents)

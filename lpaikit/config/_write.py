@@ -1,8 +1,10 @@
 """What the key table is written out as: config files, a JSON Schema and a reference table."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
+from lpaikit._arguments import plain
 from lpaikit.bitmask import CORE_LIST
 from lpaikit.config._keys import KEYS, KINDS, Key, closest
 
@@ -53,7 +55,17 @@ def _text(settings: dict[str, object]) -> str:
         for section in KEYS[name].section.split("."):
             place = place.setdefault(section, {})
         place[name] = settings[name]
-    return json.dumps(document, indent=2, ensure_ascii=False, default=str)
+    return as_json(document)
+
+
+def as_json(document: Mapping[str, object]) -> str:
+    """numpy's numbers are written as numbers. Whatever else JSON lacks, such as a path, is text."""
+
+    def writable(value: object) -> object:
+        converted = plain(value)
+        return str(value) if converted is value else converted
+
+    return json.dumps(dict(document), indent=2, ensure_ascii=False, default=writable)
 
 
 def schema() -> dict[str, Any]:
@@ -75,7 +87,7 @@ def _schema(key: Key) -> dict[str, Any]:
     if key.type == "option":
         entry["enum"] = [*key.options, *key.doubtful]
     elif key.type == "integer":
-        entry |= {"type": "integer", "minimum": key.least, "maximum": key.most}
+        entry |= {"type": "integer", "minimum": 0}  # any narrower range is only assumed
     else:
         entry |= _TYPES[key.type][1]
     if key.default is not None:
@@ -111,4 +123,5 @@ def _row(key: Key) -> str:
 
 def _meaning(key: Key) -> str:
     doubts = (f'"{option}" gets a warning: {doubt}.' for option, doubt in key.doubtful.items())
-    return " ".join(filter(None, (key.meaning, key.caveat, _VOTE * key.vote, *doubts)))
+    sentences = (key.meaning, key.caveat, _VOTE if key.vote else "", *doubts)
+    return " ".join(sentence for sentence in sentences if sentence)

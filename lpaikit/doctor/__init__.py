@@ -13,12 +13,11 @@ from lpaikit.doctor import _elf
 from lpaikit.doctor._search import Located, Staged, check_variables
 from lpaikit.errors import InputError
 from lpaikit.findings import Finding, RuleError, Severity
-from lpaikit.native._binary import BACKEND_NAMES
-from lpaikit.native._child import TIMEOUT
+from lpaikit.native import BACKEND_NAMES, TIMEOUT
 
 __all__ = ["Located", "Report", "check_host", "check_staged"]
 
-_HOST = "windows" if sys.platform == "win32" else "linux"
+HOST = "windows" if sys.platform == "win32" else "linux"
 
 
 @dataclass
@@ -43,7 +42,7 @@ def check_host(
     simulator's. With a ``library`` and no ``files``, only that library can cause an error.
     """
     report = Report(list(check_variables(environment)))
-    simulator = backends.lpai_files("x86", host=_HOST)
+    simulator = backends.lpai_files("x86", host=HOST)
     backend = next(file for file in simulator if file.role == "backend")
     named = environment.get("QNN_SDK_ROOT", "")
     root = Path(named) if named and Path(named, "lib").is_dir() else None
@@ -113,7 +112,7 @@ def _check_sdk_file(report: Report, root: Path, file: backends.File) -> None:
 
 def _check_host_path(own: Path, environment: Mapping[str, str]) -> Iterator[Finding]:
     """Only warnings: a program that names the library by its full path needs no search."""
-    search = backends.search(own.name, "cpu", environment, system=_HOST)
+    search = backends.search(own.name, "cpu", environment, system=HOST)
     first = next((Path(path) for path in search.candidates if Path(path).is_file()), None)
     fix = f"put {own.parent} first on {search.variable}"
     if first is None:

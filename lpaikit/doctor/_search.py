@@ -4,7 +4,7 @@ import filecmp
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -55,7 +55,7 @@ class Staged:
     def locate(self, file: backends.File) -> tuple[Located, list[Finding]]:
         search = partial(backends.search, file.name, file.side, system=self.system)
         own = search(self.environment, direct=self.direct)
-        tried = (posixpath.normpath(posixpath.join(self.device_dir, c)) for c in own.candidates)
+        tried = [self._on_device(candidate) for candidate in own.candidates]
         copies = {path: here for path in tried if (here := self._here(path))}
         if not copies:
             return Located(file.name, file.side, None, None), [self._missing(file, own.variable)]
@@ -69,7 +69,22 @@ class Staged:
             )
         elif winner in search({}).candidates and self._folder_with(file, unlike=loaded):
             findings.append(self._missing(file, own.variable, firmware=winner))
+        by_a_folder = [self._on_device(path) for path in own.candidates if path != file.name]
+        if winner not in by_a_folder:
+            findings.append(self._only_in_working_directory(file, own.variable))
         return Located(file.name, file.side, winner, _elf.architecture(loaded), hides), findings
+
+    def _only_in_working_directory(self, file: backends.File, variable: str) -> Finding:
+        missing = self._missing(file, variable)
+        if self.direct:  # reported not to load from there
+            return missing
+        message = (
+            f"{missing.message}; it loads only while {self.device_dir} is the working directory"
+        )
+        return replace(missing, severity="warning", message=message)
+
+    def _on_device(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self.device_dir, path))
 
     def _here(self, device_path: str) -> Path | None:
         path = PurePosixPath(device_path)

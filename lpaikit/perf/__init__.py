@@ -9,6 +9,7 @@ from lpaikit.knowledge import Profile
 from lpaikit.perf._budget import Budget, call_overhead_ms, derive, frame_budget
 from lpaikit.perf._schedule import Client, Job, schedule
 from lpaikit.perf._settings import (
+    CLIENT_TYPES,
     ILLUSTRATIVE,
     KEYWORD_SPOTTER,
     CoreAffinity,
@@ -19,6 +20,7 @@ from lpaikit.perf._settings import (
 from lpaikit.perf._votes import Vote, admit, vote
 
 __all__ = [
+    "CLIENT_TYPES",
     "ILLUSTRATIVE",
     "KEYWORD_SPOTTER",
     "Budget",

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lpaikit import bitmask
-from lpaikit._arguments import positive
+from lpaikit._arguments import listed, positive, store
 from lpaikit.findings import RuleError
 from lpaikit.perf._budget import frame_budget
+from lpaikit.perf._settings import CoreAffinity, PerfCfg
 
 MOST_JOBS = 100_000
 
@@ -19,15 +20,17 @@ class Client:
     name: str
     fps: int
     run_ms: float
-    core_selection: int = 0
-    affinity: str = "soft"
-    ftrt_ratio: int = 10
+    core_selection: int = CoreAffinity.core_selection
+    affinity: str = CoreAffinity.affinity
+    ftrt_ratio: int = PerfCfg.ftrt_ratio
     enable_core_selection: str = "0,1"
 
     def __post_init__(self) -> None:
-        frame_budget(self.fps, self.ftrt_ratio)
-        positive("run_ms", self.run_ms)
-        bitmask.allowed(self.core_selection, self.affinity, self.enable_core_selection)
+        timing = PerfCfg(self.fps, self.ftrt_ratio)
+        wish = CoreAffinity(self.affinity, self.core_selection)
+        bitmask.parse_cores(self.enable_core_selection)
+        store(self, fps=timing.fps, ftrt_ratio=timing.ftrt_ratio)
+        store(self, core_selection=wish.core_selection, run_ms=positive("run_ms", self.run_ms))
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,9 @@ def schedule(clients: Iterable[Client], duration_ms: float = 100) -> list[Job]:
     allowed core on which it starts soonest; all have one priority, so none is pre-empted.
     Raises ``RuleError`` if a client's mask names no compiled core.
     """
-    everyone = list(clients)
-    counts = [math.ceil(positive("duration_ms", duration_ms) * c.fps / 1000) for c in everyone]
+    everyone = listed("clients", clients, Client)
+    duration_ms = positive("duration_ms", duration_ms)
+    counts = [math.ceil(duration_ms * client.fps / 1000) for client in everyone]
     if sum(counts) > MOST_JOBS:
         raise ValueError(f"that is {sum(counts):,} jobs; the limit is {MOST_JOBS:,}")
     cores = [_usable_cores(client) for client in everyone]
@@ -66,7 +70,8 @@ def schedule(clients: Iterable[Client], duration_ms: float = 100) -> list[Job]:
         client = everyone[index]
         starts = {core: max(release, free_at.get(core, 0.0)) for core in cores[index]}
         core = min(starts, key=starts.__getitem__)
-        end = free_at[core] = starts[core] + client.run_ms
+        end = starts[core] + client.run_ms
+        free_at[core] = end
         deadline = release + frame_budget(client.fps, client.ftrt_ratio).window_ms
         missed = round(end - deadline, 9) > 0
         jobs.append(Job(client.name, core, release, starts[core], end, deadline, missed))

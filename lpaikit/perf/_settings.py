@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lpaikit import bitmask
-from lpaikit._arguments import one_of, positive, whole
+from lpaikit._arguments import amount, one_of, positive, store
 from lpaikit.knowledge import Profile
 
 CLIENT_TYPES = ("real_time", "non_real_time")
@@ -19,8 +19,8 @@ class PerfCfg:
     client_type: str = "real_time"
 
     def __post_init__(self) -> None:
-        whole("fps", self.fps, 1)
-        whole("ftrt_ratio", self.ftrt_ratio, 1)
+        store(self, fps=amount("fps", self.fps, 1))
+        store(self, ftrt_ratio=amount("ftrt_ratio", self.ftrt_ratio, 1))
         one_of("client_type", self.client_type, CLIENT_TYPES)
 
 
@@ -36,7 +36,8 @@ class EnpuPerfCfg:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            whole(name, value, 0 if "floor" in name else 1)
+            least = 0 if "floor" in name else 1
+            store(self, **{name: amount(name, value, least)})
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class CoreAffinity:
 
     def __post_init__(self) -> None:
         one_of("affinity", self.affinity, bitmask.AFFINITIES)
-        bitmask.to_cores(self.core_selection)
+        store(self, core_selection=bitmask.to_mask(bitmask.to_cores(self.core_selection)))
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,8 @@ class Workload:
     traffic_bytes: int = 0
 
     def __post_init__(self) -> None:
-        whole("cycles", self.cycles, 1)
-        whole("traffic_bytes", self.traffic_bytes)
+        store(self, cycles=amount("cycles", self.cycles, 1))
+        store(self, traffic_bytes=amount("traffic_bytes", self.traffic_bytes))
 
     @classmethod
     def measured(cls, latency_ms: float, clock_mhz: float, traffic_bytes: int = 0) -> "Workload":

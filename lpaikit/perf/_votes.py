@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lpaikit._arguments import whole
+from lpaikit._arguments import of_type, whole
 from lpaikit.findings import Finding
 from lpaikit.knowledge import Profile
 from lpaikit.perf._settings import (
@@ -24,7 +24,7 @@ class Vote:
 
     demand_mhz: float
     level: int
-    clock_mhz: int
+    clock_mhz: float
     clock_decided_by: str
     bandwidth: int
     bandwidth_decided_by: str
@@ -41,7 +41,10 @@ def vote(
 
     Assumed: the rate is the larger of ``fps`` and ``frame_rate``, and floors apply last.
     """
-    levels = profile.clock_levels_mhz
+    of_type("workload", workload, Workload)
+    of_type("perf", perf, PerfCfg)
+    of_type("enpu", enpu, EnpuPerfCfg)
+    levels = of_type("profile", profile, Profile).clock_levels_mhz
     floor = whole("enpu_floor_clock_level", enpu.enpu_floor_clock_level, 0, len(levels) - 1)
     rate = max(perf.fps, enpu.frame_rate)
     rate_key = "frame_rate" if enpu.frame_rate >= perf.fps else "fps"
@@ -70,7 +73,8 @@ def vote(
         bandwidth_key = "enpu_bw_scale"
     else:
         bandwidth_key = "ftrt_ratio" if perf.ftrt_ratio > 10 else rate_key
-    bandwidth, latency_ms = max(traffic, enpu.enpu_floor_bw), workload.cycles / levels[level] / 1000
+    bandwidth = max(traffic, enpu.enpu_floor_bw)
+    latency_ms = workload.cycles / levels[level] / 1000
     return Vote(demand, level, levels[level], clock_key, bandwidth, bandwidth_key, latency_ms)
 
 
@@ -82,21 +86,36 @@ def admit(
 ) -> list[Finding]:
     """What finalize makes of a vote that is out of reach: an error, or a note of best effort."""
     asked = vote(workload, perf, enpu, profile)
+    rate = {"fps": perf.fps, "ftrt_ratio": perf.ftrt_ratio} | _raised(enpu, "frame_rate")
     if asked.demand_mhz > asked.clock_mhz:
-        need, most = f"{asked.demand_mhz:,g} MHz", f"{asked.clock_mhz:,} MHz"
-        keys = ("enpu_clock_scale",)
+        need, most = _told_apart(asked.demand_mhz, asked.clock_mhz)
+        need, most = f"{need} MHz", f"{most} MHz"
+        settings = rate | _raised(enpu, "enpu_clock_scale")
     elif asked.bandwidth > profile.max_bytes_per_second:
-        need, most = (f"{b / 1e6:,g} MB/s" for b in (asked.bandwidth, profile.max_bytes_per_second))
-        keys = (asked.bandwidth_decided_by,)
+        need, most = _told_apart(asked.bandwidth / 1e6, profile.max_bytes_per_second / 1e6)
+        need, most = f"{need} MB/s of bandwidth", f"{most} MB/s"
+        if asked.bandwidth_decided_by == "enpu_floor_bw":
+            settings = {"enpu_floor_bw": enpu.enpu_floor_bw}
+        else:
+            settings = rate | _raised(enpu, "enpu_bw_scale")
     else:
         return []
-    raised = [key for key in ("frame_rate", *keys) if vars(enpu).get(key, 0) > 1]
-    settings = {"fps": perf.fps, "ftrt_ratio": perf.ftrt_ratio} | {k: vars(enpu)[k] for k in raised}
-    message = (
-        f"{', '.join(f'{key} {value}' for key, value in settings.items())} ask for {need}, "
-        f"but the most on offer is {most} ({profile.label})"
-    )
+    askers = ", ".join(f"{key} {value}" for key, value in settings.items())
+    verb = "asks" if len(settings) == 1 else "ask"
+    message = f"{askers} {verb} for {need}, but the most on offer is {most} ({profile.label})"
     fix = f"lower {' or '.join(settings)}"
     if perf.client_type == "real_time":
         return [Finding("not_admitted", "error", message, f"{fix}, or use non_real_time")]
     return [Finding("not_admitted", "note", f"{message}; it runs on best effort", fix)]
+
+
+def _raised(enpu: EnpuPerfCfg, key: str) -> dict[str, int]:
+    """The control and its value, if there is room to lower it."""
+    value = getattr(enpu, key)
+    return {key: value} if value > 1 else {}
+
+
+def _told_apart(need: float, most: float) -> tuple[str, str]:
+    """Two figures in writing, with enough digits to show that they differ."""
+    digits = 6 if f"{need:g}" != f"{most:g}" else 15
+    return f"{need:,.{digits}g}", f"{most:,.{digits}g}"

@@ -1,6 +1,6 @@
 import pytest
 
-from lpaikit import config
+from lpaikit import config, perf
 from lpaikit.config import outer, parameters
 
 
@@ -35,9 +35,17 @@ def test_hard_affinity(mask, pins):
 def test_ratio_boundaries():
     assert summary(parameters(ftrt_ratio=10)) == []
     assert summary(parameters(ftrt_ratio=9)) == [("warning", "ftrt_ratio_in_tenths")]
-    (finding,) = config.check(parameters(ftrt_ratio=0))
-    assert finding.severity == "error"
-    assert "assumed" in finding.message
+
+
+def test_a_team_s_single_core_is_honoured(monkeypatch):
+    second = parameters(core_selection=2)
+    assert summary(second) == []
+    monkeypatch.setattr(perf, "team_profile", lambda: perf.Profile(name="ours", cores=1))
+    assert summary(parameters(core_selection=1, enable_core_selection="0")) == []
+    for configs in ([second], [second, parameters(enable_core_selection="0,1")]):
+        found = config.check(*configs)
+        assert len(found) == len(configs)
+        assert all('core 1, but the profile "ours" has one core' in f.message for f in found)
 
 
 def test_direct_mode_needs_a_persistent_binary():
@@ -84,8 +92,8 @@ def test_explanation_has_effective_values_cores_and_the_window():
     origins = {row["key"]: row["origin"] for row in explanation.settings}
     assert (origins["fps"], origins["affinity"]) == ("lpaiParams.conf:4", "default")
     assert explanation.values["disable_async"] is False
-    with pytest.raises(ValueError, match="fps is 0"):
-        config.explain(parameters(fps=0))
+    with pytest.raises(ValueError, match="fps is -1"):
+        config.explain(parameters(fps=-1))
 
 
 def test_bad_arguments_are_named():

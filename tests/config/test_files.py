@@ -1,11 +1,13 @@
 """Files on disk, through the command."""
 
+import io
 import json
 import os
 from pathlib import Path
 
 import pytest
 
+from lpaikit import sdk
 from lpaikit.cli import main
 from lpaikit.config import outer, parameters
 
@@ -28,6 +30,26 @@ def check(capsys):
 
 def places(report):
     return [(f["severity"], f["id"], Path(f["file"]).name) for f in report["findings"]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_dash_is_standard_input(check, monkeypatch, encoding):
+    piped = io.BytesIO(parameters(core_selection=2).encode(encoding))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(piped))
+    Path("compile.conf").write_text(parameters(enable_core_selection="0"))
+    status, report = check("-", "compile.conf")
+    assert (status, places(report)) == (1, [("error", "core_not_compiled", "<stdin>")])
+    assert "only once" in check("-", "-")[1]["error"]
+
+
+@pytest.mark.parametrize("mode", ["fastrpc", "direct"])
+def test_the_runbook_s_config_passes_and_leads_to_the_file_beside_it(check, mode):
+    Path("kws/config.json").write_text(sdk.runbook("SM8850", mode)["configure"])
+    assert check("kws/config.json", "--mode", mode, "--strict")[0] == 0
+    assert check("kws/config.json", "--mode", "x86", "--strict")[0] == 1
+    Path("kws/lpaiParams.conf").write_text(FAULTY)
+    _, report = check("kws/config.json", "--mode", mode)
+    assert ("error", "core_not_compiled", "lpaiParams.conf") in places(report)
 
 
 @pytest.mark.parametrize("also", [[], ["kws/run.conf"], ["kws/../kws/config.json"]])

@@ -14,12 +14,11 @@ def summary(*configs, **options):
 @pytest.mark.parametrize(
     ("name", "value", "suggestion"),
     [
-        ("fps", 0, None),
+        ("fps", -1, None),
         ("fps", True, None),
         ("fps", None, None),
         ("fps", "30", "30"),
         ("fps", 29.97, None),
-        ("fps", 2**32, None),
         ("ftrt_ratio", 1.5, "15"),
         ("core_selection", -1, None),
         ("core_selection", "0x02", "2"),
@@ -45,6 +44,52 @@ def test_check_and_schema_both_refuse_a_bad_value(name, value, suggestion):
     assert (finding.key, finding.suggestion) == (KEYS[name].path, suggestion)
     assert f'"{name}"' in text.splitlines()[finding.line - 1]
     assert not jsonschema.Draft7Validator(config.schema()).is_valid(json.loads(text))
+
+
+@pytest.mark.parametrize("name", [name for name, key in KEYS.items() if key.least])
+@pytest.mark.parametrize("value", [0, 2**32])
+def test_an_assumed_range_only_warns(name, value):
+    text = config.parameters(**{name: value})
+    (finding,) = (finding for finding in config.check(text) if finding.severity != "note")
+    assert finding.severity == "warning" and "assumed" in finding.message
+    assert f"cannot read {name}" in str(config.explain(text))
+    assert jsonschema.Draft7Validator(config.schema()).is_valid(json.loads(text))
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"graph_configs": [{"graph_name": "kws", "graph_priority": "low"}]},
+        {"context_configs": {"context_priority": "low", "cache_compatibility_mode": "strict"}},
+        {"context_configs": {"async_execute_queue_depth": 2, "enable_graphs": ["kws"]}},
+        {"context_configs": {"memory_limit_hint": 1, "spill_fill_buffer": 1}},
+        {"profile_configs": {"num_max_events": 10}, "soc_configs": {"soc_model": 1}},
+        {"graphs": [{"vtcm_mb": 8}], "tensor_configs": [], "backend_configs": {}},
+    ],
+)
+def test_other_qnn_keys_in_the_outer_file_are_not_called_wrong(more):
+    for finding in config.check(json.loads(config.outer()) | more, paths=False):
+        assert (finding.severity, finding.suggestion) == ("note", None)
+        assert "remove" not in finding.help
+
+
+@pytest.mark.parametrize(
+    ("more", "meant"),
+    [
+        ({"context_config": {"is_persistent_binary": True}}, "context_configs"),
+        ({"context": {"is_persistent_binary": True}}, "context_configs"),
+        ({"context_configs": {"is_persistant_binary": True}}, "is_persistent_binary"),
+    ],
+)
+def test_a_slip_in_the_outer_file_is_still_seen(more, meant):
+    finding, *_ = config.check(json.loads(config.outer()) | more, paths=False)
+    assert (finding.severity, finding.suggestion) == ("warning", meant)
+
+
+def test_htp_s_sections_are_not_taken_for_misspellings():
+    for finding in config.check({"graphs": [{"vtcm_mb": 8}], "devices": [{"dsp_arch": "v73"}]}):
+        assert "HTP" in finding.message and finding.suggestion is None
+    assert config.check({"graphs": {"execute": {"fps": 1}}})[0].suggestion == "lpai_graph"
 
 
 def test_check_and_schema_both_accept_every_default_and_option():

@@ -47,6 +47,16 @@ def test_this_machine_s_variables_do_not_count(stage, monkeypatch):
     assert (finding["id"], finding["suggestion"]) == ("skel_not_found", HOME)
 
 
+def test_a_skel_in_the_working_directory_loads_with_a_warning(stage, tmp_path):
+    check = stage()
+    (tmp_path / "kws/adsp/libQnnLpaiSkel.so").rename(tmp_path / "kws/libQnnLpaiSkel.so")
+    assert check()["ids"] == []
+    report = check(ADSP_LIBRARY_PATH=None)
+    assert loads(report)["libQnnLpaiSkel.so"] == f"{HOME}/libQnnLpaiSkel.so"
+    (finding,) = report["findings"]
+    assert (finding["severity"], finding["suggestion"]) == ("warning", HOME)
+
+
 def test_missing_files_are_named(stage, tmp_path):
     check = stage()
     (tmp_path / "kws/libQnnLpaiStub.so").unlink()

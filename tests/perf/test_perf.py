@@ -15,6 +15,23 @@ def test_ftrt_ratio_is_in_tenths():
     assert perf.frame_budget(10).window_ms == 100
 
 
+def test_a_rate_survives_the_trip_through_its_hop():
+    for fps in range(1, 1001):
+        assert perf.derive(1000 / fps, 1000 / fps) == PerfCfg(fps, 10)
+    assert perf.derive(41.66, 41.66).fps == 25
+
+
+def test_a_bandwidth_floor_above_the_chip_s_is_refused_and_blamed_alone():
+    (refusal,) = perf.admit(KEYWORD_SPOTTER, enpu=EnpuPerfCfg(enpu_floor_bw=900e6))
+    assert "900 MB/s of bandwidth" in refusal.message
+    assert refusal.help.startswith("lower enpu_floor_bw,")
+
+
+def test_a_refusal_never_shows_two_equal_figures():
+    (refusal,) = perf.admit(perf.Workload(400_000_001))
+    assert "400.000001 MHz" in refusal.message
+
+
 @given(st.integers(1, 1000), st.integers(1, 10_000))
 def test_derived_settings_are_the_lowest_that_meet_the_window(hop_ms, tenths):
     window = tenths / 10
