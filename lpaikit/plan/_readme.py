@@ -3,7 +3,6 @@
 import shlex
 import textwrap
 
-from lpaikit import show
 from lpaikit.plan._scripts import configs
 from lpaikit.plan._target import Target, template
 
@@ -73,18 +72,13 @@ def readme(target: Target) -> str:
 
 def _tensors(target: Target) -> str:
     network = target.network
-    fed_by = {state.input: repr(state.output) for state in network.states}
-    rows = [
-        {
-            "tensor": f"{role} {tensor.name!r}",
-            "shape": tensor.dimensions,
-            "type": tensor.data_type,
-            "state, fed by": fed_by.get(tensor.name) if role == "input" else None,
-        }
+    lines = [
+        f"{role:6} {tensor.name!r}: {tensor.data_type}, shape {tensor.dimensions}"
         for role, tensors in (("input", network.inputs), ("output", network.outputs))
         for tensor in tensors
     ]
-    return _as_code(show.table(rows))
+    lines += [f"state  {state.output!r} feeds {state.input!r}" for state in network.states]
+    return _as_code("\n".join(lines))
 
 
 def _doubts(target: Target) -> str:
