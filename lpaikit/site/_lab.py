@@ -13,6 +13,9 @@ _STARTER = Path(__file__).parent / "templates" / knowledge.TEAM_FILE
 
 def copy_book(folder: Path) -> list[Path]:
     """Return the files that were left as the user has them."""
+    is_checkout = (folder / "book/_ext").is_dir() and (folder / "lpaikit").is_dir()
+    if is_checkout:  # it lacks only the generated pages
+        return [folder / name for name in pages.write(folder)]
     if folder.resolve() == _layout.RELEASE.resolve() or _layout.holds(_layout.RELEASE, folder):
         raise InputError(f"{folder} holds the book's originals; give another folder")
     kept = ManagedFolder(folder, "lab").update(_layout.content(_layout.RELEASE))

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from lpaikit import knowledge
 from lpaikit._folder import ManagedFolder
 
-_HERE = Path(__file__).parent
+PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the sources as data. A checkout has them beside the package.
-RELEASE = _HERE / "_sources" if (_HERE / "_sources").is_dir() else _HERE.parent.parent
+IN_WHEEL = PACKAGE / "site" / "_sources"
+RELEASE = IN_WHEEL if IN_WHEEL.is_dir() else PACKAGE.parent
+EXERCISES = "exercises"
 _CONTENT = ("_toc.yml", "book", "notebooks")
 _MACHINERY = ("_config.yml", "book/_ext", "book/_runtime")
 _LITTER = {"__pycache__", "_build", "saver_output"}
@@ -28,14 +31,37 @@ def machinery() -> dict[str, bytes]:
     return {name: (RELEASE / name).read_bytes() for name in _names(RELEASE, _MACHINERY)}
 
 
+def team_file(source: Path) -> Path | None:
+    """The book's own team file, else the one that any other command would use here."""
+    own = source / knowledge.TEAM_FILE
+    return own if own.exists() else knowledge.team_file()
+
+
+def exercises(team: Path) -> dict[str, bytes]:
+    return {name: (team.parent / name).read_bytes() for name in _names(team.parent, (EXERCISES,))}
+
+
+def inputs(source: Path) -> list[Path]:
+    """The files and folders that a build of ``source`` reads, or would if they existed."""
+    paths = [source / name for name in (*_CONTENT, knowledge.TEAM_FILE, EXERCISES)]
+    if team := team_file(source):
+        paths += [team, team.parent / EXERCISES]
+    return [path.resolve() for path in (*paths, PACKAGE, *(RELEASE / top for top in _MACHINERY))]
+
+
 def holds(root: Path, folder: Path) -> bool:
     """Whether files put in ``folder`` would become part of the content of ``root``."""
-    return any(folder.resolve().is_relative_to((root / top).resolve()) for top in _CONTENT)
+    tops = (*_CONTENT, EXERCISES)
+    return any(folder.resolve().is_relative_to((root / top).resolve()) for top in tops)
+
+
+def is_litter(name: Path) -> bool:
+    """Whether Python, an editor or a run left it, and no one wrote it."""
+    return any(part[0] == "." or part[-1] == "~" or part in _LITTER for part in name.parts)
 
 
 def _names(root: Path, tops: tuple[str, ...]) -> Iterator[str]:
     for top in tops:
         for path in (root / top, *(root / top).rglob("*")):
-            parts = path.relative_to(root).parts
-            if path.is_file() and not any(part[0] == "." or part in _LITTER for part in parts):
-                yield "/".join(parts)
+            if path.is_file() and not is_litter(path.relative_to(root)):
+                yield path.relative_to(root).as_posix()

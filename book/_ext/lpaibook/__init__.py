@@ -1,5 +1,6 @@
 """The Sphinx extension that turns the lessons into a live static site."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,19 @@ from sphinx.errors import ConfigError
 from sphinx.util import logging
 from sphinx.util.typing import ExtensionMetadata
 
-from lpaibook import browser_files, cells, licences, live_pages, markdown, notebooks, runtime
+from lpaibook import (
+    browser_files,
+    cells,
+    incremental,
+    live_pages,
+    markdown,
+    notebooks,
+    runtime,
+    search,
+)
+from lpaikit import knowledge
 from lpaikit.errors import InputError
-from lpaikit.site import pages
+from lpaikit.site import STAGE_VARIABLE, pages
 
 _OUTSIDE = re.compile(r"(https?:)?//")
 _log = logging.getLogger(__name__)
@@ -22,12 +33,15 @@ _log = logging.getLogger(__name__)
 
 def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_config_value("lpai_runtime", "", "")  # the runtime's folder, once it is known
+    app.add_config_value("lpai_draft", os.environ.get(STAGE_VARIABLE) == "draft", "")
     app.connect("config-inited", _prepare, priority=100)  # before the table of contents is read
-    app.connect("source-read", notebooks.keep_outputs_if_unrunnable)
+    incremental.connect(app)
+    notebooks.connect(app)
     app.connect("doctree-read", markdown.box_labelled_quotes)
     app.connect("doctree-read", markdown.add_anchors)
     app.connect("doctree-read", markdown.mark_checklist)
     live_pages.connect(app)
+    search.connect(app)
     app.connect("env-updated", _publish_runtime)
     app.connect("html-page-context", _tidy_page, priority=900)  # after others add their scripts
     app.add_css_file("book.css", priority=900)
@@ -36,20 +50,20 @@ def setup(app: Sphinx) -> ExtensionMetadata:
 
 def _prepare(app: Sphinx, config: Config) -> None:
     try:
-        pages.write(Path(app.srcdir))
+        if STAGE_VARIABLE not in os.environ:  # a stage comes with its pages
+            pages.write(Path(app.srcdir))
+        if title := knowledge.team_title():
+            config.html_title = title
     except InputError as error:
         raise ConfigError(str(error)) from None
     config.templates_path = [*config.templates_path, str(Path(__file__).parent / "templates")]
     config.html_static_path = [*config.html_static_path, str(browser_files.SOURCES / "static")]
 
 
-def _publish_runtime(app: Sphinx, env: BuildEnvironment) -> list[str]:
-    """Return the pages to write again, because they name the runtime's folder."""
-    static = Path(app.outdir) / "_static"
-    in_book = cells.in_book(env)
-    app.config.lpai_runtime = f"live/{runtime.publish(static / 'live', in_book)}"
-    (static / "licences.txt").write_text(licences.text(), "utf-8-sig")  # servers give no charset
-    return [app.config.root_doc, *(cell["page"] for cell in in_book)]
+def _publish_runtime(app: Sphinx, env: BuildEnvironment) -> None:
+    parent = Path(app.outdir) / "_static" / "live"
+    name = runtime.publish(parent, cells.in_book(env), app.config.lpai_draft)
+    app.config.lpai_runtime = f"live/{name}"
 
 
 def _tidy_page(
