@@ -48,9 +48,9 @@ class Example:
 class Rule:
     """One way to go wrong. Every tool reports it under the same id.
 
-    A rule with a ``guide``, the question of the guided path that leads to it, is one of the
-    troubleshooter's causes. Its ``signals`` decide alone; the likely and the weak ones count only
-    on or beside a line about QNN, and none counts below a line that matches ``unless_after``.
+    ``guide`` is the question of the guided path that leads to it. Its ``signals`` decide alone; the
+    likely ones count in a process that uses QNN, the weak ones on a line about QNN, and none below
+    a line that matches ``unless_after``. A ``lasting`` fault outlives a later step's success.
     """
 
     id: str
@@ -72,6 +72,7 @@ class Rule:
     likely_signals: tuple[Signal, ...] = ()
     weak_signals: tuple[Signal, ...] = ()
     unless_after: tuple[Signal, ...] = ()
+    lasting: bool = False
 
 
 @dataclass(frozen=True)
@@ -130,3 +131,6 @@ class Wording:
     unrelated: tuple[Signal, ...] = ()
     other_software: str = ""
     collect: tuple[str, ...] = ()
+    recovery: tuple[Signal, ...] = ()
+    crash: tuple[Signal, ...] = ()
+    variables: dict[str, str] = field(default_factory=dict)

@@ -13,6 +13,13 @@ _UNMISTAKABLE = r"\b(0x8000[0-9a-f]{4}|(?:QNN|AEE)_\w{3,60})\b"
 _IN_LOG = re.compile(f"{_ANNOUNCED}{_NUMBER}|{_UNMISTAKABLE}", re.IGNORECASE)
 # In a sentence any number may be an error, but a round one is more often a size or a rate.
 _IN_WORDS = re.compile(rf"{_IN_LOG.pattern}|(?<![\w.])(?!\d+000\b|\d{{1,3}}\b){_NUMBER}", re.I)
+# Where a number is all that was asked about, even a small or a round one is an error.
+_ALONE = re.compile(
+    r"(?:\W|what(?:.?s| is| does)|i g[eo]t|qnn|lpai|fastrpc|err(?:or)?|code|number|status){0,40}?"
+    rf"{_NUMBER}(?:\W|means?|error){{0,20}}",
+    re.IGNORECASE,
+)
+_AFTER_ERROR = re.compile(r"(?:rr|rror|ode|tatus|ailed|urned)\W{1,4}(\w{1,18})")
 _SMALLEST = 0x50  # smaller numbers are as likely to be an errno or an exit status
 
 
@@ -33,8 +40,19 @@ class Codes:
         return self._known.get(number % 2**32) or handle
 
     def find(self, line: str, in_words: bool) -> list[ErrorCode]:
+        if in_words and (alone := _ALONE.fullmatch(line)):
+            return self.decode(alone[1])
         found = ("".join(groups) for groups in (_IN_WORDS if in_words else _IN_LOG).findall(line))
         return [code for text in found if _telling(text) for code in self.decode(text)]
+
+
+def is_bare_number(words: str) -> bool:
+    return bool(_ALONE.fullmatch(words))
+
+
+def announced(line: str) -> tuple[str, ...]:
+    """The numbers that a line gives as errors, known or not."""
+    return tuple(_AFTER_ERROR.findall(line))
 
 
 def _number(text: str) -> int | None:

@@ -1,138 +1,94 @@
-"""Cut a stream into lines, and tell what kind each line is."""
+"""Turn a stream into plain lines, however the log was saved, wrapped or exported."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from lpaikit._text import ESCAPE_CODES, printable
 
 BLOCK = 2**18
-_LOWER = bytes(range(256)).lower()
-_NOT_LETTERS = bytes(byte for byte in range(256) if not bytes([byte]).isalpha())
-_NOT_SHAPE = _NOT_LETTERS.replace(b"\n", b"") + b"abcdefABCDEF"
-_TROUBLE = re.compile("err|fail|unable|cannot|could not|invalid|0x8000")
-_ABOUT_QNN = re.compile(
-    r"qnn|qairt|lpai|enpu|fastrpc|rpcmem|dsp|htp|hexagon|skel(?!et)|genie|remoteproc|q6v5|aisw"
-    r"|remote_handle|aee_e|from binary|context binary|backend ext|transport layer setup|<e>"
-    r"|load backend|remote symbols|graph_prepare|not finalized|vtcm"
-    r"|(?:finalize|execute|retrieve) graph|graph (?:execution|finalization|finalize) fail"
-)
+LONGEST = 2000  # characters that are judged as one line
+_OVERLAP = 500  # more than a signal spans, so that no cut loses one
+_QUOTED = 200
+_WIDTH = 80
 # A time or a level, as a logger puts at the start of a line.
-_STAMP = re.compile(
-    r"\s*(?:[\[<]|\d[\d:-]*[:-]\d|\d+\.\d+ ?ms|[VDIWEF](?:/|\s+\d|\d{4}|\s+\S+\s*:)"
+STAMP = re.compile(
+    r"\s*(?:\[ *[\dA-Z]|<\w>|\d[\d:-]*[:-]\d\d[ T:]|\d+\.\d+ ?ms \["
+    r"|[VDIWEF](?:/|\s+\d|\d{4}|\s+\S+\s*:)"
     r"|[A-Z][a-z]{2} +\d+ \d|(?:ERROR|WARN\w*|INFO|DEBUG|VERBOSE|FATAL)\b)"
 )
-_SYSTEM_LOG = re.compile(r"\[ *\d+\.\d+\]|[\d-]+ \d\d:|[VDIWEF]/|[A-Z][a-z]{2} +\d+ \d")
-_FRAME = re.compile(r'\s*(?:raise |[#$]|File "|at \S+\(|Traceback)')
-_LOG_LIKE = re.compile(
-    r"\S: .{0,200}\S: |\w\.\w{1,4}:\d|\w(?:Error|Exception)\b|\(core dumped\)|: \d{4,5}\s*$"
-    r"|^(?=\S+: ).*(?i:err|fail|denied|refused|cannot|unable|not found)"
-)
-_STEP = re.compile(r"\s*[A-Z][a-z]+ing\b")
-_ASKING = re.compile(r"\s(?:my|why|how do)\s|\bI (?:get|got|see|have|tried)\b|\w\?\s*$")
-_PERSONAL = re.compile(r"\b(?:i|im|my|we|our|me|why|how|whats?|works?|but it)\b|\?(?:\s|$)", re.I)
-_LINKING = re.compile(r"\b(?:the|a|it|is|and|but|when|after|with|on|only|then|from|than)\b", re.I)
-_WELL = re.compile(r"\b(?:works|runs|is|are|looks?) (?:fine|ok|well|correct|right)\b|thank|^\W*$")
-_GOOD_NEWS = re.compile(
-    r"\b(?:(?:ran|went|worked) (?:fine|ok|well)|(?:0|no|without) (?:error|failure|problem|issue)s?"
-    r"|succe(?:ss|ed)\w*|passed|done|(?:outputs?|results?) match)\b"
-)
-_STEP_TAKEN = re.compile(
-    r"\b(?:ran|runs|built|set|(?:push|load|compil|sign|creat|finaliz|execut|fre|install|copi)ed)\b"
-)
-_BAD_NEWS = re.compile(
-    r"n't|\?|\b(?:but|yet|only|then|until|unless|when|if|after|before|why|how|what|not?|never|\w+nt"
-    r"|err\w*|fail\w*|crash\w*|seg\w+|hang\w*|wrong|bad|worse|garbage|stale|zeros?|empty|slow"
-    r"|drop\w*|leak\w*|differ\w*|lag\w*|late|lower|poor|incorrect|junk|grow\w*|abort\w*)\b"
-)
-_CLAUSE_END = re.compile(r"[,;.]|\b(?:and|but|yet|only|then|until|unless|when|if|after|with|as)\b")
-_QUOTED = 200
+_LOST_BREAK = re.compile(r"\\n|(?<![\d-])(?=(?:\d{4}-)?\d\d-\d\d \d\d:\d\d:\d\d)")
+_EXPORTED = re.compile(r'\{\s*"header"\s*:')
 
 
 def blocks(pieces: Iterable[str]) -> Iterator[str]:
-    """Whole lines, without colour codes. A line longer than a block comes in overlapping parts."""
+    """Whole lines, with no colour codes. A line longer than a block comes in overlapping parts."""
+    pieces = iter(pieces)
+    start = next(filter(None, pieces), "")
+    pieces = chain([start], pieces)
     rest = ""
-    for piece in pieces:
+    for piece in _from_android_studio(pieces) if '"logcatMessages"' in start else pieces:
         rest += piece
         if len(rest) >= BLOCK:
             end = rest.rfind("\n") + 1 or rest.rfind("\r", 0, -1) + 1
-            block, rest = (rest[:end], rest[end:]) if end else (rest, rest[-1000:])
+            block, rest = (rest[:end], rest[end:]) if end else (rest, rest[-_OVERLAP:])
             yield _plain(block)
     yield _plain(rest)
 
 
 def _plain(block: str) -> str:
-    block = ESCAPE_CODES.sub("", block) if "\x1b" in block else block
-    return block if "\n" in block else block.replace("\r", "\n")
+    if "\x1b" in block:
+        block = ESCAPE_CODES.sub("", block)
+    if "\r" in block:
+        block = block.replace("\r", "" if "\n" in block else "\n")
+    block = block.replace("\x00", "").replace("\ufeff", "").replace("\xa0", " ")
+    return _unwrapped(block)
 
 
-def shapes(block: str) -> list[bytes]:
-    """Each line without its numbers, hexadecimal digits, spacing, punctuation and case.
-
-    A log of a million lines has far fewer shapes, and each needs looking at only once.
-    """
-    return block.encode("ascii", "ignore").translate(_LOWER, _NOT_SHAPE).split(b"\n")
-
-
-def letters(text: str) -> str:
-    return text.encode("ascii", "ignore").translate(_LOWER, _NOT_LETTERS).decode()
-
-
-def about_qnn(line: str) -> bool:
-    return bool(_ABOUT_QNN.search(line.lower()))
-
-
-def qnn_trouble(line: str) -> bool:
-    return bool(_TROUBLE.search(line.lower())) and about_qnn(line)
+def _unwrapped(block: str) -> str:
+    """Rejoin what a terminal or a mail program broke at 80 columns. Lines keep their numbers."""
+    # The first line may be the reader's own, and a path too long to break overflows.
+    sample = [len(line) for line in block[:20_000].split("\n")[1:] if " " in line.strip()]
+    if max(sample, default=0) > _WIDTH:
+        return block
+    lines = block.split("\n")
+    for at in range(len(lines) - 1, 0, -1):
+        above, line = lines[at - 1], lines[at]
+        if line.strip() and not STAMP.match(line) and len(above) <= _WIDTH:
+            if len(above) == _WIDTH:
+                lines[at - 1 : at + 1] = above + line, ""
+            elif len(f"{above} {line.split()[0]}") > _WIDTH and not above.endswith((".", "?", "!")):
+                lines[at - 1 : at + 1] = f"{above} {line}", ""
+    return "\n".join(lines)
 
 
-def spoken(lines: list[str]) -> list[int]:
-    """Which lines a person wrote. In a long log, only the first few can be."""
-    filled = {at: line for at, line in enumerate(lines[:300]) if line.strip()}
-    plain = {
-        at: line[:2000]
-        for at, line in filled.items()
-        if (len(lines) <= 300 or at < 5) and not _FRAME.match(line)
-        if not _STAMP.match(line) or (at == 0 and _ASKING.search(line[:2000]))
-        if len(filled) == 1 or not _is_progress(line[:2000])
-    }
-    bare = [at for at, text in plain.items() if not _LOG_LIKE.search(text)]
-    sentences = [
-        at
-        for at, text in plain.items()
-        if _PERSONAL.search(text)
-        or (
-            len(_LINKING.findall(text)) >= (3 if at in bare else 4)
-            and (at in bare or len(filled) == 1)
-        )
-    ]
-    only_words = len(bare) == len(filled) <= (8 if sentences else 1)
-    return bare if only_words else sentences
+def _from_android_studio(pieces: Iterable[str]) -> Iterator[str]:
+    """Its JSON export as logcat prints it, one message to a line."""
+    rest = ""
+    for piece in pieces:
+        rest += piece
+        end = 0
+        for found in _EXPORTED.finditer(rest):
+            try:
+                entry, length = json.JSONDecoder().raw_decode(rest[found.start() :][:20_000])
+                header, message = entry["header"], entry["message"].replace("\n", " ")
+                yield f"{header['logLevel'][0]}/{header['tag']}({header['pid']}): {message}\n"
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                continue  # mostly a message whose end is in the next piece
+            end = found.start() + length
+        rest = rest[end:][-BLOCK:]
 
 
-def all_is_well(words: str) -> bool:
-    """Whether someone reports success, and nothing else."""
-    rest, good = _GOOD_NEWS.subn("", words.lower())
-    # Many faults are silent, so "no errors" counts only where the rest tells of steps taken.
-    parts = (part for part in re.split(r"[,;.]\s", words.lower()) if len(part.split()) > 3)
-    only_steps = all(_GOOD_NEWS.search(part) or _STEP_TAKEN.search(part) for part in parts)
-    only_good = bool(good) and only_steps and not _BAD_NEWS.search(rest)
-    return only_good or all(map(_WELL.search, _CLAUSE_END.split(words.lower())))
-
-
-def _is_progress(line: str) -> bool:
-    """Whether a line is a program's calm account of a step, such as "Executing Graphs"."""
-    return bool(_STEP.match(line)) and not (
-        _PERSONAL.search(line) or _BAD_NEWS.search(line.lower())
-    )
-
-
-def among_qnn(line: str, near: list[str]) -> bool:
-    """Whether its neighbours make a line QNN's. In a system's log they may be anyone's."""
-    tests = (qnn_trouble(other) if _STAMP.match(other) else about_qnn(other) for other in near)
-    return not _SYSTEM_LOG.match(line) and any(tests)
+def parts(line: str) -> Iterator[str]:
+    """A line or, if it is a whole log that lost its line breaks, its likely lines."""
+    for part in _LOST_BREAK.split(line) if len(line) > LONGEST else [line]:
+        for start in range(0, max(1, len(part) - _OVERLAP), LONGEST - _OVERLAP):
+            yield part[start : start + LONGEST]
 
 
 def quote(line: str, at: int) -> str:
+    """The part of a line around a place in it, safe to print."""
     start = max(0, min(at - _QUOTED // 3, len(line) - _QUOTED))
     part = printable(line[start : start + _QUOTED].strip())
     return "..." * (start > 0) + part + "..." * (start + _QUOTED < len(line.rstrip()))

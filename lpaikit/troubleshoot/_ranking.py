@@ -1,16 +1,20 @@
 """Rank topics and causes against words: BM25 over an entry, plus its closest way of asking."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
-from lpaikit.knowledge import Knowledge
+from lpaikit.knowledge import Knowledge, Rule
+from lpaikit.troubleshoot._settings import settings
 from lpaikit.troubleshoot._words import Vocabulary, pairs
 
 _SATURATION, _LENGTH_SHARE = 2.0, 0.4  # BM25's k1 and b
 _BODY, _PAIR = 0.35, 0.4  # what an explanation's word and a pair of words count, against an ask's
 _NAMED = 0.45  # for a question that is little but a topic's name
-_LINKED = 0.15  # what a topic and a cause that cite each other pass on
+_BY_ID = 0.5  # for a text that holds a rule's id
+_MOST_QUOTED = 5
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,11 @@ class Index:
             closest[name] = max(closest[name], cosine)
         return {name: 0.7 * score + 0.4 * closest[name] for name, score in whole.items()}
 
+    def share(self, name: str, terms: list[list[str]]) -> float:
+        """How much some words say for one entry."""
+        weights = self._weigh(_features(terms))
+        return sum(w * self._entries.get(term, {}).get(name, 0) for term, w in weights.items())
+
     def _weigh(self, features: dict[str, float]) -> dict[str, float]:
         return {
             term: weight * self._rarity.get(term, 0 if " " in term else self._unknown)
@@ -70,36 +79,62 @@ class Index:
 
 
 class Ranking:
+    """``entries`` are the topics and the settings. Each index is built when it is first needed."""
+
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
-        topics = {t.id: Entry((t.title, *t.asks), t.answer) for t in knowledge.topics.values()}
-        causes = {
-            rule.id: Entry((rule.title, rule.symptom, *rule.asks), f"{rule.reason} {rule.fix}")
-            for rule in knowledge.rules.values()
-            if rule.guide
-        }
-        entries = [*topics.values(), *causes.values()]
-        self._words = Vocabulary(knowledge, (text for e in entries for text in (*e.asks, e.body)))
-        self._topics, self._causes = Index(topics, self._words), Index(causes, self._words)
-        self._names = {t.id: _stems(self._words.terms(t.title)) for t in knowledge.topics.values()}
+        self.entries = {
+            topic.id: topic for topic in settings(knowledge).values()
+        } | knowledge.topics
+        self._topics = {t.id: Entry((t.title, *t.asks), t.answer) for t in self.entries.values()}
+        self._rules = {rule.id: _entry(rule) for rule in knowledge.rules.values()}
 
-    def rank(self, text: str) -> tuple[dict[str, float], dict[str, float]]:
-        """The scores of the causes, and those of the topics."""
+    def rules(self, text: str) -> dict[str, float]:
+        if not text.strip():
+            return {}
+        scores = self._rule_index.scores(self._words.terms(text))
+        for name in self._rules.keys() & re.findall(r"\w+_\w+", text.lower()):
+            scores[name] = scores.get(name, 0) + _BY_ID
+        return scores
+
+    def topics(self, text: str) -> dict[str, float]:
+        if not text.strip():
+            return {}
         terms = self._words.terms(text)
-        causes, topics, stems = (
-            self._causes.scores(terms),
-            self._topics.scores(terms),
-            _stems(terms),
-        )
-        for name in topics:
-            if self._names[name] <= stems:
-                topics[name] += _NAMED * (len(self._names[name]) / len(stems)) ** 1.5
-        rules = self._knowledge.rules
-        linked = {
-            name: score + _LINKED * max((topics.get(t, 0) for t in rules[name].see), default=0)
-            for name, score in causes.items()
-        }
-        return linked, topics
+        scores, stems = self._topic_index.scores(terms), _stems(terms)
+        for name in scores:
+            title = _stems(self._words.terms(self.entries[name].title))
+            if title <= stems:
+                scores[name] += _NAMED * (len(title) / len(stems)) ** 1.5
+        return scores
+
+    def words_for(self, rule: str, text: str) -> tuple[str, ...]:
+        """The few words of a text that point most to a rule, in their order."""
+        words = dict.fromkeys(re.findall(r"\w[\w']{0,40}", text))
+        shares = {word: self._rule_index.share(rule, self._words.terms(word)) for word in words}
+        best = sorted(shares, key=lambda word: -shares[word])[:_MOST_QUOTED]
+        return tuple(word for word in words if word in best and shares[word] > shares[best[0]] / 3)
+
+    @cached_property
+    def _words(self) -> Vocabulary:
+        entries = [*self._topics.values(), *self._rules.values()]
+        return Vocabulary(self._knowledge, (text for e in entries for text in (*e.asks, e.body)))
+
+    @cached_property
+    def _rule_index(self) -> Index:
+        return Index(self._rules, self._words)
+
+    @cached_property
+    def _topic_index(self) -> Index:
+        return Index(self._topics, self._words)
+
+
+def _entry(rule: Rule) -> Entry:
+    """A signal's words are in the body, so that a line worded a little differently still fits."""
+    signals = " ".join([*rule.signals, *rule.likely_signals])
+    return Entry(
+        (rule.id, rule.title, rule.symptom, *rule.asks), f"{rule.reason} {rule.fix} {signals}"
+    )
 
 
 def _stems(terms: list[list[str]]) -> set[str]:

@@ -1,122 +1,106 @@
-"""Read words or a log of any size once, and keep the few lines that say something."""
+"""Read words and logs of any size once, and keep the few lines that say something."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import compress
-from operator import itemgetter
 
-from lpaikit.knowledge import ErrorCode
-from lpaikit.troubleshoot import _lines
+from lpaikit.knowledge import Knowledge
+from lpaikit.troubleshoot import _lines, _sieve
 from lpaikit.troubleshoot._answer import Line
-from lpaikit.troubleshoot._codes import Codes
-from lpaikit.troubleshoot._signals import Phrase, Signals
+from lpaikit.troubleshoot._codes import announced
+from lpaikit.troubleshoot._events import Event, Judge, Origin, origin
+from lpaikit.troubleshoot._run import Run
+from lpaikit.troubleshoot._speech import complains, spoken
+from lpaikit.troubleshoot._subject import about_qnn
 
-_MOST_WORDS = 1500  # characters that are ranked
-_MOST_ENDINGS = 20  # lines of one shape that are judged
-_MOST_REMEMBERED = 20_000_000  # bytes of shapes and endings, roughly
-_ending = itemgetter(slice(-16, None))
-
-
-@dataclass(frozen=True)
-class Hit:
-    rule: str
-    kind: str
-    line: Line
-    spoken: bool
+_EXCERPT = 30  # lines: so few were picked out by the reader
+_MOST_HARMLESS = 10
+_FOLLOWED = 4  # processes whose every line is read in a large log
+_BESIDE = 3  # lines on each side of one about QNN that are read, where processes have no numbers
+_FLOOD = 200  # lines in a block
+# ASCII read in the wrong width: with a zero after each letter, or as a long run of ideographs.
+_OTHER_ENCODING = re.compile(r"(?:[ -~]\x00){8}|[\u2020-\u7e7e]{8}[\u2061-\u207a\u6120-\u7a7a]{8}")
 
 
 class Scan:
-    """What a text holds. Only the first sight of each thing is kept, so memory stays level."""
+    """What the input holds: a person's words in ``said``, and the logs in ``run``."""
 
-    def __init__(self, signals: Signals, decoder: Codes, pieces: Iterable[str]) -> None:
-        self.hits: dict[tuple[str, str, str], Hit] = {}
-        self.codes: dict[ErrorCode, Line] = {}
-        self.unexplained: Line | None = None  # the first QNN error that no signal knows
-        self.words = ""
-        self._signals, self._decoder = signals, decoder
-        self._forget()
+    def __init__(self, knowledge: Knowledge, judge: Judge) -> None:
+        self.said: list[Event] = []
+        self.run = Run(knowledge)
+        self.harmless: dict[bytes, Line] = {}
+        self.notes: dict[str, str] = {}  # by log
+        self.empty = True
+        self.unrelated = False  # whether a line shows some other software's failure
+        self._judge = judge
+        self._length = 0
+
+    @property
+    def is_excerpt(self) -> bool:
+        return self._length <= _EXCERPT
+
+    def read(self, file: str, pieces: Iterable[str]) -> None:
+        """Read one text: its first block line by line, and the rest through the sieve."""
         first = 1
-        for index, block in enumerate(_lines.blocks(pieces)):
-            shapes = _lines.shapes(block)
+        for index, block in enumerate(_lines.blocks(self._watched(file, p) for p in pieces)):
+            self.empty = self.empty and not block.strip()
+            lines = block.split("\n")
             if index == 0:
-                self._read_words(block.split("\n"), shapes)
-            self._read_log(block, shapes, first)
-            first += len(shapes) - 1
+                self._take_words(file, lines)
+            for at in self._sifted(file, block, lines) if index else range(len(lines)):
+                for part in filter(str.strip, _lines.parts(lines[at])):
+                    self._take_log_line(Line(first + at, part, file))
+            first += len(lines) - 1
+        self._length += first
 
-    def _forget(self) -> None:
-        self._seen: set[bytes] = set()
-        self._endings: set[str] = set()
-        self._remembered = 0
-        # For each shape worth a look: the phrases that it may hold, and the endings judged so far.
-        self._watched: dict[bytes, tuple[list[Phrase], set[str]]] = {}
+    def _take_words(self, file: str, lines: list[str]) -> None:
+        """Move a person's lines out of the log. One that only tells of a success stays."""
+        for at in spoken(lines):
+            event = self._judged(Line(at + 1, lines[at], file), None)
+            if complains(event.message) or not event.has("success", "recovery"):
+                self.said.append(event)
+                lines[at] = ""
 
-    def _read_words(self, lines: list[str], shapes: list[bytes]) -> None:
-        for at in _lines.spoken(lines):
-            rest = self._judge(lines[at], at + 1, self._signals.candidates(lines[at]), None)
-            self.words = f"{self.words} {rest}"[:_MOST_WORDS].strip()
-            shapes[at] = b""
+    def _take_log_line(self, line: Line) -> None:
+        source = origin(line.text)
+        self.run.add(self._judged(line, source), source)
 
-    def _read_log(self, block: str, shapes: list[bytes], first: int) -> None:
-        if self._remembered > _MOST_REMEMBERED:
-            self._forget()
-        present = set(shapes)
-        fresh, watched = present - self._seen, present & self._watched.keys()
-        if not fresh and not watched:
-            return
-        self._seen |= fresh
-        self._remembered += sum(map(len, fresh)) + 100 * len(fresh)
-        lines, before = block.split("\n"), len(watched)
-        samples = dict(zip(shapes, lines, strict=True)) if fresh else {}
-        for shape in fresh - {b""}:
-            phrases = self._signals.candidates(samples[shape])
-            if phrases or _lines.qnn_trouble(samples[shape]):
-                self._watched[shape] = phrases, set()
-                watched.add(shape)
-        # Lines of one shape can still differ in their error number, which comes last.
-        endings = set(map(_ending, compress(lines, map(watched.__contains__, shapes))))
-        if len(watched) == before and endings <= self._endings:
-            return
-        for at in compress(range(len(lines)), map(watched.__contains__, shapes)):
-            phrases, judged = self._watched[shapes[at]]
-            if (ending := _ending(lines[at])) not in judged:
-                judged.add(ending)
-                self._endings.add(ending)
-                self._remembered += 100
-                self._judge(lines[at], first + at, phrases, lines[max(0, at - 2) : at + 3])
-                if len(judged) == _MOST_ENDINGS:
-                    watched.remove(shapes[at])
-                    del self._watched[shapes[at]]
+    def _judged(self, line: Line, source: Origin | None) -> Event:
+        event = self._judge.event(line, source)
+        if event.has("harmless") and len(self.harmless) < _MOST_HARMLESS:
+            self.harmless.setdefault(_sieve.shape(line.text), event.line)
+        self.unrelated |= event.has("unrelated")
+        return event
 
-    def _judge(self, text: str, number: int, phrases: list[Phrase], near: list[str] | None) -> str:
-        """Record what a line shows, and return what is left of it to rank.
+    def _sifted(self, file: str, block: str, lines: list[str]) -> list[int]:
+        """The lines that pass the sieve, and the other lines of the processes that use QNN."""
+        passed = _thinned(self._judge.signals.sieve.lines(block), lines)
+        ours = {at: origin(lines[at]).process for at in passed if about_qnn(lines[at])}
+        chosen = set(passed)
+        for at in (at for at, process in ours.items() if not process.isdigit()):
+            chosen.update(range(max(0, at - _BESIDE), min(len(lines), at + _BESIDE + 1)))
+        processes = [*self.run.qnn_processes(file), *filter(str.isdigit, ours.values())]
+        text = block.encode("ascii", "ignore")
+        for process in list(dict.fromkeys(reversed(processes)))[:_FOLLOWED]:
+            found = _sieve.line_numbers(text, _sieve.places(text, process.encode()))
+            chosen.update(
+                at for at in _thinned(found, lines) if origin(lines[at]).process == process
+            )
+        return sorted(chosen)
 
-        ``near`` is the log around the line, or None for a person's words.
-        """
-        spoken = near is None
-        found = [(phrase, match) for phrase in phrases if (match := phrase.pattern.search(text))]
-        if not (found or spoken or _lines.qnn_trouble(text)):
-            return text
-        kinds = {phrase.kind for phrase, _ in found}
-        if "unrelated" in kinds and not (spoken and "signals" in kinds):
-            return ""
-        ours = _lines.about_qnn(text) or (spoken and not self._signals.foreign(text))
-        found.sort(key=lambda pair: ("..." in pair[0].text, -len(pair[0].text)))
-        line = Line(number, _lines.quote(text, found[0][1].start() if found else 0))
-        decided = ""
-        for phrase, match in found:
-            kind = phrase.kind
-            if kind in ("harmless", "success"):
-                text = text.replace(match[0], "")
-            elif kind == "signals":  # of two on one line, the more exact one decides
-                decided = decided or phrase.rule
-                kind = kind if phrase.rule == decided else "weak_signals"
-            elif not ours and (kind == "weak_signals" or not _lines.among_qnn(text, near or [])):
-                continue
-            hit = Hit(phrase.rule, kind, line, spoken)
-            self.hits.setdefault((phrase.rule, kind, phrase.text), hit)
-        if ours:
-            for code in self._decoder.find(text, spoken):
-                self.codes.setdefault(code, line)
-            if not (found or spoken or self.unexplained):
-                self.unexplained = line
-        return text
+    def _watched(self, file: str, piece: str) -> str:
+        if ("\x00" in piece or not piece.isascii()) and _OTHER_ENCODING.search(piece):
+            self.notes[file] = (
+                f"{file or 'The log'} mixes UTF-8 and UTF-16, as PowerShell's >> can leave a file, "
+                "so part of it may have been misread. Save it in one encoding."
+            )
+        return piece
+
+
+def _thinned(chosen: list[int], lines: list[str]) -> list[int]:
+    """In a flood, keep the first and the last of the lines with one wording and error number."""
+    if len(chosen) < _FLOOD:
+        return chosen
+    kinds = [(_sieve.shape(lines[at]), announced(lines[at])) for at in chosen]
+    last = dict(zip(kinds, chosen, strict=True))
+    first = dict(zip(reversed(kinds), reversed(chosen), strict=True))
+    return sorted({*first.values(), *last.values()})

@@ -1,4 +1,4 @@
-"""Match the knowledge files' signals against a line, and rule out most lines cheaply."""
+"""Match the knowledge files' signals against a line."""
 
 import re
 from collections import defaultdict
@@ -8,11 +8,15 @@ from itertools import groupby
 
 from lpaikit.knowledge import Knowledge
 from lpaikit.knowledge._signals import phrases
-from lpaikit.troubleshoot._lines import letters
+from lpaikit.troubleshoot._sieve import Sieve, letters
+from lpaikit.troubleshoot._subject import QNN_NAMES
 
 _WILDCARDS = {"...": ".{0,200}?", "*": r"[\w+.-]{0,60}?"}
 _RARE_FIRST = "zqxjkvbwyhgfpumcdlsnrioate"
 _ANCHOR = 10  # letters that are enough to tell one phrase from most other text
+_RULE_KINDS = ("signals", "likely_signals", "weak_signals", "unless_after")
+_WORDING_KINDS = ("harmless", "unrelated", "success", "recovery", "crash")
+_COUNT_ALONE = ("signals", "success")  # the others count only in a process that uses QNN
 
 
 @dataclass
@@ -25,7 +29,7 @@ class Phrase:
 
     @cached_property
     def pieces(self) -> list[str]:
-        return [letters(piece) for piece in re.split(r"\.\.\.|\*", self.text)]
+        return [letters(piece).decode() for piece in re.split(r"\.\.\.|\*", self.text)]
 
     @property
     def anchor(self) -> str:
@@ -33,6 +37,12 @@ class Phrase:
         piece = max(self.pieces, key=len)
         starts = range(max(1, len(piece) - _ANCHOR + 1))
         return piece[min(starts, key=lambda at: _RARE_FIRST.index(piece[at])) :]
+
+    @property
+    def keyword(self) -> str:
+        """What the sieve looks for. It looks for QNN's names anyway, so one of those is free."""
+        names = (name for name in QNN_NAMES for piece in self.pieces if name in piece)
+        return next(names, max(self.pieces, key=len))
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -46,21 +56,21 @@ class Phrase:
 
 class Signals:
     def __init__(self, knowledge: Knowledge) -> None:
-        wording = knowledge.wording.values()
         fields = [
-            (getattr(rule, kind), kind, rule.id)
-            for rule in knowledge.rules.values()
-            for kind in ("signals", "likely_signals", "weak_signals", "unless_after")
-        ] + [
-            (getattr(entry, kind), kind, "")
-            for entry in wording
-            for kind in ("harmless", "success", "unrelated")
+            (rule, kind, rule.id) for rule in knowledge.rules.values() for kind in _RULE_KINDS
+        ]
+        common = [
+            (entry, kind, "") for entry in knowledge.wording.values() for kind in _WORDING_KINDS
+        ]
+        self.phrases = [
+            Phrase(text, kind, rule)
+            for entry, kind, rule in [*fields, *common]
+            for signal in getattr(entry, kind)
+            for text in phrases(signal)
         ]
         self._by_anchor: dict[str, list[Phrase]] = defaultdict(list)
-        for signals, kind, rule in fields:
-            for text in (text for signal in signals for text in phrases(signal)):
-                phrase = Phrase(text, kind, rule)
-                self._by_anchor[phrase.anchor].append(phrase)
+        for phrase in self.phrases:
+            self._by_anchor[phrase.anchor].append(phrase)
         # The search stops at the shortest anchor, which therefore stands for those that it begins.
         shortest = ""
         for anchor in sorted(self._by_anchor):
@@ -69,19 +79,25 @@ class Signals:
             else:
                 shortest = anchor
         self._find = re.compile(_as_tree(sorted(self._by_anchor))).search
-        self._foreign = {word for entry in wording for word in entry.other_software.lower().split()}
 
-    def candidates(self, line: str) -> list[Phrase]:
-        """The few phrases whose letters are all in the line."""
-        text, anchors, start = letters(line), {}, 0
+    @cached_property
+    def sieve(self) -> Sieve:
+        """Passes every line that names QNN or holds a signal that counts alone."""
+        alone = (phrase.keyword for phrase in self.phrases if phrase.kind in _COUNT_ALONE)
+        return Sieve(keyword.encode() for keyword in (*QNN_NAMES, *alone))
+
+    def find(self, line: str) -> list[tuple[Phrase, re.Match[str]]]:
+        """The phrases in a line, the most exact first."""
+        text, anchors, start = letters(line).decode(), {}, 0
         while found := self._find(text, start):
             anchors[found[0]], start = self._by_anchor[found[0]], found.start() + 1
-        groups = anchors.values()
-        return [p for group in groups for p in group if all(map(text.__contains__, p.pieces))]
-
-    def foreign(self, text: str) -> bool:
-        """Whether the text names some other software."""
-        return not self._foreign.isdisjoint(re.findall(r"\w+", text.lower()))
+        matches = [
+            (phrase, match)
+            for group in anchors.values()
+            for phrase in group
+            if all(map(text.__contains__, phrase.pieces)) and (match := phrase.pattern.search(line))
+        ]
+        return sorted(matches, key=lambda pair: ("..." in pair[0].text, -len(pair[0].text)))
 
 
 def _as_tree(words: list[str]) -> str:

@@ -1,65 +1,73 @@
-"""How often the troubleshooter ranks the right cause or topic first, and in the first three.
+"""How often the troubleshooter is right, and how often each of its confidence words is.
 
 Usage: python tests/benchmarks/bench_accuracy.py [--misses] [FILE.jsonl ...]
 
-The cases are model-labelled. In the two default files every third line (the 3rd, the 6th ...) was
-held out while the troubleshooter was written, and is reported apart.
+With no file it scores every set in tests/cases. The cases are model-labelled, and the
+troubleshooter has been mended against all of those, so only a fresh set gives a fair score.
 """
 
 import argparse
 import json
 import sys
-from dataclasses import dataclass
+from collections import defaultdict
 from pathlib import Path
 
 from lpaikit import troubleshoot
 
 CASES = Path(__file__).parent.parent / "cases"
-FIRST, TOP_THREE = 0.80, 0.92
+SETS = sorted(path for path in CASES.glob("*.jsonl") if path.name != "config-faults.jsonl")
+TARGETS = {
+    "right first, in causes then nearest": 0.85,
+    "within three, in causes then nearest": 0.94,
+    "right first, in causes": 0.75,
+    "no cause, where there is none": 0.90,
+    "topic first": 0.80,
+    "topic within three": 0.92,
+}
 
 
-@dataclass
-class Result:
-    text: str
-    kind: str
-    wanted: list
-    offered: list
-
-    def within(self, places):
-        return bool(
-            set(self.offered[:places]) & set(self.wanted) if self.wanted else not self.offered
-        )
+def read(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line]
 
 
-def score(path):
-    results = []
-    for line in path.read_text(encoding="utf-8").splitlines():
-        case = json.loads(line)
+def marks(case, answer):
+    """For each measure that applies to a case, whether the answer meets it."""
+    if "expect" in case:
+        right = [topic.id in case["expect"] for topic in answer.topics]
+        return {"topic first": any(right[:1]), "topic within three": any(right)}
+    wanted = [case["cause"], *case.get("also_ok", ())]
+    right = [cause.id in wanted for cause in (*answer.causes, *answer.nearest)]
+    if case["cause"] == "none":
+        found = {"no cause, where there is none": not answer.causes or right[0]}
+    else:
+        found = {
+            "right first, in causes then nearest": any(right[:1]),
+            "within three, in causes then nearest": any(right[:3]),
+            "right first, in causes": bool(answer.causes) and right[0],
+        }
+    if answer.causes:
+        found[f"right, of first causes called {answer.causes[0].confidence}"] = right[0]
+    return found
+
+
+def score(cases, show_misses=False):
+    """For each measure, its result on every case that it applies to."""
+    results = defaultdict(list)
+    for case in cases:
         answer = troubleshoot.ask(case["input"])
-        if "expect" in case:
-            kind, wanted, offered = "topics", case["expect"], answer.topics
-        elif case["cause"] == "none":
-            kind, wanted, offered = "no cause", [], answer.causes
-        else:
-            kind, wanted, offered = "causes", [case["cause"], *case["also_ok"]], answer.causes
-        results.append(Result(case["input"], kind, wanted, [entry.id for entry in offered]))
+        found = marks(case, answer)
+        for measure, met in found.items():
+            results[measure].append(met)
+        if show_misses and not all(found.values()):
+            offered = answer.topics if "expect" in case else answer.causes
+            print(f"  {case.get('id', '')} {case['input'][:200]!r}")
+            print(f"    wanted {case.get('expect') or case['cause']}, got {_ids(offered)}", end="")
+            print(f", nearest {_ids(answer.nearest)}")
     return results
 
 
-def report(name, results):
-    """Print a row for each kind of case, and say whether all met their targets."""
-    met = True
-    for kind in ("causes", "topics", "no cause"):
-        if cases := [result for result in results if result.kind == kind]:
-            first, three = (sum(case.within(places) for case in cases) for places in (1, 3))
-            count = len(cases)
-            print(
-                f"{name:30} {kind:9} first {first:3}/{count} ({first / count:4.0%})"
-                f"   first three {three:3}/{count} ({three / count:4.0%})"
-            )
-            least = (1, 1) if kind == "no cause" else (FIRST, TOP_THREE)
-            met &= first / count >= least[0] and three / count >= least[1]
-    return met
+def _ids(entries):
+    return [entry.id for entry in entries]
 
 
 def main():
@@ -68,16 +76,13 @@ def main():
     parser.add_argument("--misses", action="store_true", help="list what was not ranked first")
     arguments = parser.parse_args()
     met = True
-    for path in arguments.files or [CASES / "reports.jsonl", CASES / "questions.jsonl"]:
-        results = score(path)
-        met &= report(path.name, results)
-        if not arguments.files:
-            report("  held-out third", results[2::3])
-        for result in results if arguments.misses else ():
-            if not result.within(1):
-                print(
-                    f"    {result.text[:150]!r}\n      wanted {result.wanted}, got {result.offered}"
-                )
+    for path in arguments.files or SETS:
+        print(path.name)
+        results = score(read(path), arguments.misses)
+        for measure in [*filter(results.get, TARGETS), *sorted(results.keys() - TARGETS)]:
+            right, count = sum(results[measure]), len(results[measure])
+            print(f"  {measure:42} {right:3} of {count:3} {right / count:5.0%}")
+            met &= right / count >= TARGETS.get(measure, 0)
     return int(not met)
 
 

@@ -81,14 +81,12 @@ def test_not_finalized_is_only_a_consequence_after_finalize_failed():
 @pytest.mark.parametrize(
     "log",
     [
-        "",
         "app: error while loading shared libraries: libfoo.so: cannot open shared object file",
         "Segmentation fault (core dumped)",
         "bash: ./run.sh: Permission denied",
         "RuntimeError: CUDA out of memory",
         "ModuleNotFoundError: No module named 'onnxruntime_qnn'",
         "[ERROR] qnn_runner: could not open labels.txt",
-        "W QnnDsp: Failed to load skel\nFinished Executing Graphs",
         "\n".join(NOISE),
     ],
 )

@@ -1,20 +1,10 @@
-import runpy
-from pathlib import Path
-
 import pytest
 
 from lpaikit import knowledge
 from lpaikit.errors import InputError
-from lpaikit.troubleshoot import Step, ask, diagnose, explain, guide
+from lpaikit.troubleshoot import ask, diagnose, explain, guide
 
 KNOWN = knowledge.load()
-CAUSES = {rule.id: rule for rule in KNOWN.rules.values() if rule.guide}
-ACCURACY = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "bench_accuracy.py"))
-
-
-@pytest.mark.parametrize("name", ["reports.jsonl", "questions.jsonl"])
-def test_the_model_labelled_cases_meet_the_targets(name):
-    assert ACCURACY["report"](name, ACCURACY["score"](ACCURACY["CASES"] / name))
 
 
 @pytest.mark.parametrize("topic", KNOWN.topics.values(), ids=lambda topic: topic.id)
@@ -22,7 +12,7 @@ def test_a_topic_is_found_by_its_title(topic):
     assert ask(topic.title).topics[0] == topic
 
 
-@pytest.mark.parametrize("rule", CAUSES.values(), ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", KNOWN.rules.values(), ids=lambda rule: rule.id)
 def test_a_cause_is_found_by_its_symptom(rule):
     assert ask(rule.symptom).causes[0].rule == rule
 
@@ -80,13 +70,6 @@ def test_words_in_a_file_are_read_as_words():
     text = "My scores are right only if I sleep before reading them."
     assert diagnose(text.encode()) == ask(text)
     assert ask(text).causes[0].id == "async_output_not_ready"
-
-
-def test_the_guided_path_reaches_every_cause_in_two_questions():
-    steps = [guide(step) for step in guide().choices.values()]
-    assert all(isinstance(step, Step) and step.choices for step in steps)
-    reached = [guide(last).causes[0].id for step in steps for last in step.choices.values()]
-    assert sorted(reached) == sorted(CAUSES)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,77 @@
+"""Tell a person's words from a program's, and a complaint from a question or good news."""
+
+import re
+
+from lpaikit.troubleshoot._lines import LONGEST, STAMP
+
+_SHORT_PASTE, _OPENING = 300, 5  # lines; in a longer paste only the opening can be a person's
+_FRAME = re.compile(r'\s*(?:raise |[#$]|File "|at \S+\(|Traceback|-{5})')
+_LOG_LIKE = re.compile(
+    r"\S: .{0,200}\S: |\w\.\w{1,4}:\d|\w(?:Error|Exception)\b|\(core dumped\)|: \d{4,5}\s*$|<[EWI]>"
+    r"|^(?=\S+: ).*(?i:err|fail|denied|refused|cannot|unable|not found)"
+)
+_PROGRESS = re.compile(r"\s*(?:[A-Z][a-z]+ing|Finished)\b(?!.*[.?:]\s*$)|.*\.\.\.\s*$")
+_PERSONAL = re.compile(
+    r"\b(?:i|im|my|we|our|me|why|how|whats?|works?|but it)\b(?!/)|\?(?:\s|$)", re.I
+)
+_ASKING = re.compile(r"\s(?:my|why|how do)\s|\bI (?:get|got|see|have|tried)\b|\w\?\s*$")
+_LINKING = re.compile(
+    r"\b(?:the|an?|it|this|is|and|but|when|after|since|with|on|only|then|from|than)\b", re.I
+)
+_GOOD_NEWS = re.compile(
+    r"\b(?:(?:ran|runs?|went|work\w*|is|are|looks?|all) (?:fine|ok|well|good|great|correct|right)"
+    r"|(?:0|no|without|zero) (?:any )?(?:error|failure|problem|issue|crash|complaint)e?s?"
+    r"|succe(?:ss|ed)\w*|passed|done|thank\w*|as expected|(?:outputs?|results?) match\w*"
+    r"|works now|now works|solved|fixed it|nothing (?:is )?(?:wrong|fail\w*))\b"
+)
+_STEP_TAKEN = re.compile(
+    r"\b(?:ran|built|(?:push|load|compil|sign|creat|finali[sz]|execut|fre|install|copi|finish)ed)\b"
+    r"|^\W*(?:\d+ )?\w*\W*$"
+)
+_BAD_NEWS = re.compile(
+    r"n't|\b(?:but|yet|only|until|unless|not?|never|nothing|(?:ca|wo|do|does|is|did)nt|cannot|unable"
+    r"|err\w*|fail\w*|crash\w*|seg[fvm]\w*|hang\w*|stuck|freez\w*|die[sd]|refus\w*|reject\w*|denied"
+    r"|wrong|bad|worse|garbage|stale|zeros?|empty|slow\w*|miss\w*|unsupported|broke\w*|breaks|drain\w*"
+    r"|drops|dropp\w*|leak\w*|lag\w*|late|poor|in(?:correct|accurate|valid)|junk|keeps|abort\w*|too)\b"
+)
+_CLAUSE_END = re.compile(r"[,;.!]\s|\b(?:then|when|if|after|and(?! the\b))\b")
+
+
+def spoken(lines: list[str]) -> list[int]:
+    """Which lines a person wrote. A single line is taken as words unless it is plainly a log's."""
+    opening = lines if len(lines) <= _SHORT_PASTE else lines[:_OPENING]
+    filled = {at: line[:LONGEST] for at, line in enumerate(opening) if line.strip()}
+    alone = len(filled) == 1 and opening is lines
+    plain = {
+        at: text
+        for at, text in filled.items()
+        if not _FRAME.match(text) and len(lines[at]) <= 2 * LONGEST
+        if not STAMP.match(text) or (at == 0 and _ASKING.search(text))
+    }
+    bare = [at for at, text in plain.items() if not _LOG_LIKE.search(text)]
+    sentences = [
+        at
+        for at, text in plain.items()
+        if _PERSONAL.search(text)
+        or len(_LINKING.findall(text)) >= 3 + (at not in bare) + _is_progress(text) * 9
+        or (at == 0 and at in bare and complains(text) and len(_LINKING.findall(text)) >= 1)
+    ]
+    only_words = len(bare) == len(filled) <= 8 and (sentences or alone)
+    return bare if only_words else sentences
+
+
+def complains(words: str) -> bool:
+    """Whether someone tells of something that went wrong."""
+    return bool(_BAD_NEWS.search(_GOOD_NEWS.sub("", words.lower())))
+
+
+def all_is_well(words: str) -> bool:
+    """Whether someone reports success and the steps that led to it, and nothing else."""
+    clauses = _CLAUSE_END.split(words.lower())
+    calm = all(_GOOD_NEWS.search(clause) or _STEP_TAKEN.search(clause) for clause in clauses)
+    return calm and bool(_GOOD_NEWS.search(words.lower())) and not complains(words)
+
+
+def _is_progress(line: str) -> bool:
+    """Whether a line is a program's calm account of a step, such as "Executing Graphs"."""
+    return bool(_PROGRESS.match(line)) and not complains(line)

@@ -1,0 +1,36 @@
+"""Tell whether a text is about QNN, about its field, or about something else."""
+
+import re
+
+from lpaikit.knowledge import Knowledge
+
+#: Parts of the names of QNN and of what it stands on. Each costs a search of a large log.
+QNN_NAMES = ("qnn", "qairt", "lpai", "enpu", "htp", "hexagon", "dsp", "rpc", "skel", "remoteproc")
+_QNN = re.compile(
+    "|".join(name for name in QNN_NAMES if name not in ("rpc", "skel"))
+    + r"|fastrpc|rpcmem|skel(?!et)|snpe|genie|q6v5|aisw|remote_handle|aee_e|vtcm|<[ew]>"
+    r"|from binary|context binary|backend ext|transport layer setup|load backend|remote symbols"
+    r"|graph_prepare|not finalized|(?:finalize|execute|retrieve) graph"
+    r"|graph (?:execution|finalization|finalize) fail"
+)
+_FIELD = re.compile(
+    r"\b(?:models?\b|graphs?\b|inferenc|tensors?\b|backends?\b|npu|snapdragon|qualcomm|quanti[sz]"
+    r"|onnx|tflite|litert|executorch|dlc|convert[eo]r|finali[sz]|scratch|island|tcm|providers"
+    r"|spotter|wake.?word|keyword|kws|execute|stub|sdk|simulator)"
+)
+
+
+def about_qnn(text: str) -> bool:
+    return bool(_QNN.search(text.lower()))
+
+
+def in_field(text: str) -> bool:
+    """Whether a text speaks of QNN, or at least of running a model."""
+    return about_qnn(text) or bool(_FIELD.search(text.lower()))
+
+
+def foreign(text: str, knowledge: Knowledge) -> bool:
+    """Whether a text names some other software or gadget, and nothing of QNN's."""
+    others = (entry.other_software.lower().split() for entry in knowledge.wording.values())
+    words = set(re.findall(r"[a-z0-9]+", text.lower()))
+    return any(words.intersection(names) for names in others) and not about_qnn(text)
