@@ -1,14 +1,19 @@
 # Needs Python 3.11 or newer. Add EXTRAS=qnn to any target for the real QNN runtime.
 PYTHON ?= python3
 EXTRAS ?=
+JOBS ?= auto
 
 BIN := .venv/bin
 READY := .venv/.ready $(EXTRAS:%=.venv/.with-%)
 
 # Notebooks run on the kernel in .venv, even where the user has another one named python3.
 export JUPYTER_PREFER_ENV_PATH := 1
+export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: serve book test refresh bench lock
+# A file's tests stay in one process: they share their builds, browsers and kernels.
+PYTEST := $(BIN)/pytest --numprocesses $(JOBS) --maxprocesses 4 --dist loadfile
+
+.PHONY: serve book preview lab quick test refresh bench lock
 .NOTPARALLEL:
 
 serve: $(READY)
@@ -17,13 +22,23 @@ serve: $(READY)
 book: $(READY)
 	$(BIN)/lpaikit book --source . --out _build/html
 
-test: $(READY)
+preview: $(READY)
+	$(BIN)/lpaikit book --source . --watch
+
+lab: $(READY)
+	$(BIN)/lpaikit lab .
+
+# mypy uses one core, so it runs beside the tests.
+quick: $(READY)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest
-	$(BIN)/pytest --nbval --nbval-current-env notebooks book/*.ipynb
+	$(BIN)/mypy & types=$$!; \
+	$(PYTEST) --quiet -m "not slow" --nbval --nbval-current-env tests notebooks book/*.ipynb; \
+	tests=$$?; wait $$types && exit $$tests
+
+test: quick book
+	LPAIKIT_SITE="$(CURDIR)/_build/html" $(PYTEST) -m slow
 
 refresh: $(READY)
 	$(BIN)/python scripts/refresh_outputs.py $(NOTEBOOKS)
@@ -49,6 +64,9 @@ $(BIN)/uv:
 	$(PYTHON) -m venv --clear .venv
 	@echo "Installing requirements.txt. This takes a few minutes, once."
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt
+	$(BIN)/lpaikit lab . --no-launch
+	-test ! -e .git || git config diff.jupyternotebook.command "$(BIN)/git-nbdiffdriver diff"
+	-test ! -e .git || git config diff.jupyternotebook.textconv "$(BIN)/nbshow"
 	touch $@
 
 .venv/.with-%: .venv/.ready

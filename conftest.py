@@ -9,6 +9,20 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+# A test that uses one of these fixtures is slow without saying so.
+SLOW_FIXTURES = {"browser", "firefox", "site", "small_site", "repository"}
+collect_ignore = ["tests/cli/lab-0.1.0"]  # a user's folder, kept as data
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: needs a build, a browser or a new environment")
+
+
+def pytest_itemcollected(item):
+    if SLOW_FIXTURES.intersection(getattr(item, "fixturenames", ())):
+        item.add_marker(pytest.mark.slow)
 
 
 def pytest_collectstart(collector):

@@ -45,6 +45,8 @@ def _main() -> None:
     if not (line := sys.stdin.readline()):
         return
     source, stage, out, draft = json.loads(line)
+    from yaml import YAMLError
+
     from lpaikit.errors import InputError
 
     try:
@@ -52,7 +54,7 @@ def _main() -> None:
         with closing(sqlite3.connect(f"{stage}.lock", _LONGEST_WAIT_SECONDS)) as lock:
             lock.execute("BEGIN EXCLUSIVE")
             _build(Path(source), Path(stage), Path(out), draft)
-    except (InputError, OSError) as error:
+    except (InputError, OSError, YAMLError) as error:
         print(f"{CAUSE_FOLLOWS}{error}")
         sys.exit(BAD_INPUT)
     except RuntimeError as error:

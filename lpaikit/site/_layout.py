@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the sources as data. A checkout has them beside the package.
 IN_WHEEL = PACKAGE / "site" / "_sources"
 RELEASE = IN_WHEEL if IN_WHEEL.is_dir() else PACKAGE.parent
-EXERCISES = "exercises"
+_EXERCISES = "exercises"
 _CONTENT = ("_toc.yml", "book", "notebooks")
 _MACHINERY = ("_config.yml", "book/_ext", "book/_runtime")
 _LITTER = {"__pycache__", "_build", "saver_output"}
@@ -38,20 +38,20 @@ def team_file(source: Path) -> Path | None:
 
 
 def exercises(team: Path) -> dict[str, bytes]:
-    return {name: (team.parent / name).read_bytes() for name in _names(team.parent, (EXERCISES,))}
+    return {name: (team.parent / name).read_bytes() for name in _names(team.parent, (_EXERCISES,))}
 
 
 def inputs(source: Path) -> list[Path]:
     """The files and folders that a build of ``source`` reads, or would if they existed."""
-    paths = [source / name for name in (*_CONTENT, knowledge.TEAM_FILE, EXERCISES)]
+    paths = [source / name for name in (*_CONTENT, knowledge.TEAM_FILE, _EXERCISES)]
     if team := team_file(source):
-        paths += [team, team.parent / EXERCISES]
+        paths += [team, team.parent / _EXERCISES]
     return [path.resolve() for path in (*paths, PACKAGE, *(RELEASE / top for top in _MACHINERY))]
 
 
 def holds(root: Path, folder: Path) -> bool:
     """Whether files put in ``folder`` would become part of the content of ``root``."""
-    tops = (*_CONTENT, EXERCISES)
+    tops = (*_CONTENT, _EXERCISES)
     return any(folder.resolve().is_relative_to((root / top).resolve()) for top in tops)
 
 

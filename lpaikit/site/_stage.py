@@ -22,7 +22,6 @@ def gather(source: Path, stage: Path, tell: Callable[[str], None]) -> list[Path]
     if team:
         files |= _layout.exercises(team)
     _mirror(files, stage)
-    (stage / _layout.EXERCISES).mkdir(exist_ok=True)  # so that a look for exercises is recorded
 
     if team and team.parent != source:
         tell(f"Using the team's entries in {team}")

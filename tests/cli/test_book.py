@@ -1,6 +1,7 @@
-"""``lpaikit lab`` and ``lpaikit book`` on small folders. test_install.py builds the whole book."""
+"""``lpaikit lab`` and ``lpaikit book`` on small folders."""
 
 import re
+import shutil
 import socket
 import threading
 from pathlib import Path
@@ -12,7 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lpaikit import knowledge
 from lpaikit.cli import main
-from lpaikit.site import _layout, _serve
+from lpaikit.site import _build, _layout, _serve
 
 ROOT = Path(__file__).parent.parent.parent
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
@@ -79,6 +80,7 @@ def test_an_upgrade_updates_only_what_the_user_left_alone(tmp_path, monkeypatch,
         (["lab", ".", "--no-launch"], "originals"),
         (["book", "--source", "nowhere"], "has no _toc.yml"),
         (["book", "--out", "a-file"], "is a file"),
+        (["book", "--out", "a-file/site"], "is a file"),
         (["book", "--out", "book/site"], "among the book's sources"),
     ],
 )
@@ -92,6 +94,20 @@ def test_a_wrong_folder_is_refused_and_nothing_changes(tmp_path, monkeypatch, ca
     assert snapshot(tmp_path) == before
 
 
+def test_a_folder_from_the_first_release_upgrades_with_nothing_lost(tmp_path, capsys):
+    folder = shutil.copytree(Path(__file__).with_name("lab-0.1.0"), tmp_path / "lab")
+    edited = ["book/checklist.md", "book/rules/skel_unsigned.md"]
+    theirs = [*edited, "lpaikit.toml", "notebooks/90_ours.ipynb"]
+    before = {name: (folder / name).read_bytes() for name in theirs}
+    assert lab(folder) == 0
+    assert {name: (folder / name).read_bytes() for name in theirs} == before
+    assert re.findall(r"(?m)^  (.+)", capsys.readouterr().out) == [str(folder / n) for n in edited]
+    for name in ("_toc.yml", "book/reference/contributing.md", "book/troubleshoot.ipynb"):
+        assert (folder / name).read_bytes() == (ROOT / name).read_bytes()
+    assert "lpai-example" in (folder / "book/rules/teardown_order.md").read_text("utf-8")
+    assert "90_ours.ipynb" in (folder / "book/faq.md").read_text("utf-8")
+
+
 def test_a_mistake_in_the_team_file_names_file_entry_and_field(tmp_path, capsys):
     team = small_book(tmp_path) / "lpaikit.toml"
     team.write_text('format = 1\n[topics.faq-x]\ntitle = "X"\nanswer = 3\nevidence = ["assumed"]')
@@ -99,7 +115,8 @@ def test_a_mistake_in_the_team_file_names_file_entry_and_field(tmp_path, capsys)
     assert f"{team}: topics.faq-x.answer" in capsys.readouterr().err
 
 
-def test_a_site_keeps_the_users_files_and_outlives_failed_builds(tmp_path, capsys):
+@pytest.mark.slow
+def test_a_site_keeps_the_users_files_and_outlives_failed_builds(tmp_path, monkeypatch, capsys):
     source, out = small_book(tmp_path / "our book"), tmp_path / "site"
     # Machinery from another release must not be used.
     (source / "_config.yml").write_text("sphinx: {extra_extensions: [long_gone]}")
@@ -108,8 +125,12 @@ def test_a_site_keeps_the_users_files_and_outlives_failed_builds(tmp_path, capsy
     out.mkdir()
     for name in ("notes.txt", "search.html"):
         (out / name).write_text("mine")
+    team = tmp_path / "lpaikit.toml"
+    team.write_text("format = 1")
+    monkeypatch.chdir(source)
     assert book(source, out) == 0
     said = capsys.readouterr().out
+    assert f"Using the team's entries in {team}" in said
     assert "[1/1] Running 01_one.ipynb" in said
     assert str(out / "search.html") in said
     assert (out / "notes.txt").read_text() == (out / "search.html").read_text() == "mine"
@@ -127,6 +148,16 @@ def test_a_site_keeps_the_users_files_and_outlives_failed_builds(tmp_path, capsy
         assert len(cause.splitlines()) < 10
         assert snapshot(out) == good
         Path(re.search("whole log is (.*)", cause)[1]).unlink()
+
+
+def test_a_stage_is_never_inside_a_wheel_or_the_site(tmp_path, monkeypatch):
+    source = small_book(tmp_path / "book")
+    with _build.folders(source, source / "_build") as where:
+        assert not where.stage.is_relative_to(source)
+    monkeypatch.setattr(_layout, "IN_WHEEL", source)
+    with _build.folders(source, tmp_path / "site") as where:
+        assert where.stage.is_dir() and not where.stage.is_relative_to(source)
+    assert not where.stage.exists()
 
 
 def test_the_server_is_on_loopback_and_steps_round_a_busy_port(tmp_path):

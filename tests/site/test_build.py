@@ -14,6 +14,8 @@ from tests.site import harness
 sys.path.append(str(harness.ROOT / "book" / "_ext"))
 from lpaibook import downloads
 
+pytestmark = pytest.mark.slow
+
 SLIDER = """\
 import ipywidgets, random
 from lpaikit import knowledge

@@ -6,18 +6,18 @@ import shlex
 import shutil
 import sys
 import tarfile
+import tomllib
 import zipfile
-from functools import cache
+from functools import lru_cache
 
-import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell
 from playwright.sync_api import expect
 from uv import find_uv_bin
 
 from lpaikit import exercises, knowledge
 from lpaikit.site import pages
-from tests.site import harness
+from tests.site import books, harness
 from tests.site.commands import run, running
 
 # Not "python -m uv", which would install into the environment that runs the tests.
@@ -54,16 +54,16 @@ def dist(repository, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def install(repository, dist, tmp_path_factory):
-    """Gives the ``lpaikit`` command of a new environment."""
-    urls = {"wheel": next(dist.glob("*.whl")).as_uri(), "git": f"git+{repository.as_uri()}"}
+    """Gives the ``lpaikit`` command of the one environment, once it holds only what is asked."""
+    home = tmp_path_factory.mktemp("environment")
+    urls = {"wheel": next(dist.glob("*.whl")).as_uri(), "git": f"git+file://localhost{repository}"}
     pins = (repository / "requirements.txt").read_text().replace("-e .\n", "")
+    (home / "pins.txt").write_text(pins)
+    run(*UV, "venv", "--python", sys.executable, cwd=home)
 
-    @cache
+    @lru_cache(maxsize=1)
     def install(origin, extra=""):
-        home = tmp_path_factory.mktemp(origin)
-        (home / "pins.txt").write_text(pins)
-        run(*UV, "venv", "--python", sys.executable, cwd=home)
-        wanted = ["--constraint", "pins.txt", f"lpaikit{extra} @ {urls[origin]}"]
+        wanted = ["--exact", "--constraint", "pins.txt", f"lpaikit{extra} @ {urls[origin]}"]
         run(*UV, "pip", "install", "--python", home / ".venv", *wanted, cwd=home)
         return home / ".venv/bin/lpaikit"
 
@@ -96,32 +96,31 @@ def test_the_base_install_has_the_tools_and_no_jupyter(install, origin, tmp_path
         assert "needs the book extra" in run(lpaikit, command, cwd=tmp_path, status=2)
 
 
-def test_a_wheel_builds_the_whole_live_site(install, tmp_path, page):
-    said = run(install("wheel", "[book]"), "book", "--out", "site", cwd=tmp_path)
-    assert f"Running {LESSONS[0]}.ipynb" in said
-    assert [path.name for path in tmp_path.iterdir()] == ["site"]
-    assert sorted(path.stem for path in tmp_path.glob("site/notebooks/*.html")) == LESSONS
-    with harness.serving(tmp_path / "site") as server:
-        page.goto(server.url)
-        page.wait_for_url("**/book/intro.html")
-        page.goto(f"{server.url}notebooks/09_alignment.html")
-        expect(harness.wait_until_live(page).locator(".lpai-mount svg").first).to_be_visible()
-        page.goto(f"{server.url}notebooks/16_real_runtime.html")  # there is no qnn extra here
-        expect(page.locator("article")).to_contain_text("were not run again")
-
-
 def test_the_team_recipe_works_as_its_page_gives_it(install, tmp_path, page):
+    """The wheel holds the checkout's files, whose whole site is built elsewhere. This is a part."""
     recipe = (harness.ROOT / "book/reference/extending.md").read_text("utf-8")
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", recipe, re.S))
-    lpaikit, folder = install("git", "[book]"), tmp_path / "our-book"
-    run(lpaikit, *blocks["text"].split()[1:], "--no-launch", cwd=tmp_path)
+    entries, exercise = (
+        dict(re.findall(r"```(\w+)\n(.*?)```", part, re.S))
+        for part in recipe.split("## Build and try it")[0].split("## Add an exercise")
+    )
+    lpaikit, folder = install("wheel", "[book]"), tmp_path / "our-book"
+    run(lpaikit, *entries["text"].split()[1:], "--no-launch", cwd=tmp_path)
+    assert sorted(path.stem for path in folder.glob("notebooks/*.ipynb")) == LESSONS
+    books.cut_down(folder, notebooks={"troubleshoot", "13_votes", "16_real_runtime"})
     with (folder / "lpaikit.toml").open("a") as team:
-        team.write(blocks["toml"])
-    cell = new_code_cell(blocks["python"], metadata=json.loads(blocks["json"]))
-    lesson = new_notebook(cells=[new_markdown_cell(blocks["markdown"]), cell])
-    lesson.metadata.kernelspec = {"name": "python3", "display_name": "Python", "language": "python"}
-    nbformat.write(lesson, folder / re.search(r"notebooks/\w+\.ipynb", recipe)[0])
-    build, question, log = (shlex.split(line)[1:] for line in blocks["sh"].splitlines())
+        team.write(entries["toml"])
+    markers, answer = re.findall(r"```python\n(.*?)```", recipe, re.S)[-2:]
+    (folder / "exercises").mkdir()
+    (folder / "exercises/90_heron.toml").write_text(exercise["toml"])
+    (folder / "exercises/90_heron.py").write_text(markers)
+    books.write_notebook(
+        folder / re.search(r"notebooks/\w+\.ipynb", recipe)[0],
+        new_code_cell(entries["python"], metadata=json.loads(entries["json"])),
+        new_code_cell(answer.strip(), metadata=json.loads(exercise["json"])),
+        title=entries["markdown"],
+    )
+    commands = re.search(r"```sh\n(.*?)```", recipe, re.S)[1]
+    build, question, log = (shlex.split(line)[1:] for line in commands.splitlines())
 
     for words, part, first in (
         (question, "topics", "faq-heron-buffer"),
@@ -130,6 +129,22 @@ def test_the_team_recipe_works_as_its_page_gives_it(install, tmp_path, page):
         assert json.loads(run(lpaikit, *words, "--json", cwd=folder))[part][0]["id"] == first
 
     with running(lpaikit, *build, "--serve", cwd=folder) as url:
+        page.goto(url)
+        page.wait_for_url("**/book/intro.html")
+        assert "LPAI on Heron" in page.title()
+        page.goto(f"{url}notebooks/16_real_runtime.html")  # there is no qnn extra here
+        expect(page.locator("article")).to_contain_text("were not run again")
+
+        page.goto(f"{url}notebooks/90_heron.html")
+        page.get_by_role("button", name="Check").click()
+        expect(page.locator(".lpai-result").last).to_contain_text("Not yet")
+        page.locator(".lpai-exercise").get_by_role("textbox").click()
+        page.keyboard.press("Control+a")
+        solution = tomllib.loads(exercise["toml"])["heron_size"]["solution"]
+        page.keyboard.insert_text(f"{solution}\nexercises.check('heron_size', heron_size)")
+        page.get_by_role("button", name="Check").click()
+        expect(page.locator(".lpai-result").last).to_contain_text("Passed")
+
         page.goto(f"{url}book/faq.html")
         entry = page.locator("section > section", has_text="How big is an audio buffer")
         entry.get_by_role("link", name="Sizing the audio buffer").click()

@@ -2,6 +2,7 @@
 
 import os
 import re
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from lpaibook import (
     runtime,
     search,
 )
-from lpaikit import knowledge
+from lpaikit import exercises, knowledge
 from lpaikit.errors import InputError
 from lpaikit.site import STAGE_VARIABLE, pages
 
@@ -52,8 +53,10 @@ def _prepare(app: Sphinx, config: Config) -> None:
     try:
         if STAGE_VARIABLE not in os.environ:  # a stage comes with its pages
             pages.write(Path(app.srcdir))
+        exercises.catalogue()  # a mistake in one is reported before any lesson runs
         if title := knowledge.team_title():
             config.html_title = title
+            config.html_theme_options["logo"] = {"text": escape(title)}  # the theme takes HTML here
     except InputError as error:
         raise ConfigError(str(error)) from None
     config.templates_path = [*config.templates_path, str(Path(__file__).parent / "templates")]

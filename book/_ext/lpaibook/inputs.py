@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import lpaikit
-from lpaikit import knowledge
+from lpaikit import exercises, knowledge
 
 # For each input, named by a line of JSON as the recorder writes it, a digest of its content.
 Used = dict[str, str]
@@ -46,7 +46,7 @@ class Inputs:
 
     def __init__(self) -> None:
         self._started = time.time()
-        self._known = knowledge.load()
+        self._sections = vars(knowledge.load()) | {"exercises": exercises.catalogue()}
         self._digests: Used = {}
 
     def unchanged(self, used: Used) -> bool:
@@ -91,15 +91,14 @@ class Inputs:
             case ["folder", path]:  # a new page beside a notebook is no reason to run it
                 names = (item.name for item in Path(path).iterdir() if item.suffix not in _PAGES)
                 return sorted(name for name in names if not name.startswith((".", "__pycache__")))
-            case ["knowledge", section]:
-                return getattr(self._known, section)
-            case ["knowledge", section, entry]:
-                return getattr(self._known, section).get(entry)
+            case ["entries", section]:
+                return self._sections[section]
+            case ["entries", section, entry]:
+                return self._sections[section].get(entry)
             case ["data", path]:  # native code opens files unseen
                 return digest_of_files(f for f in files_in(Path(path)) if f.suffix not in _PAGES)
-            case ["package"]:  # and so does another program
-                entries = _PACKAGE / "knowledge" / "data"
-                return digest_of_files(f for f in files_in(_PACKAGE) if f.parent != entries)
+            case ["package"]:  # and so does another program; if it is Python, its entries are noted
+                return digest_of_files(f for f in files_in(_PACKAGE) if f.suffix != ".toml")
             case _:
                 installed = (path for top in sys.path for path in Path(top).glob("*.dist-info"))
                 return sys.version, sorted(installed), digest_of_files(files_in(_RECORDER))

@@ -6,18 +6,23 @@ in the kernel and in any Python that the kernel starts.
 
 import json
 import os
+import re
 import sys
 from collections import UserDict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from lpaikit import knowledge
+from lpaikit import exercises, knowledge
 
 _STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.exec", "os.forkpty"}
+_CELL = re.compile(r"ipykernel_\d+|<ipython-input")
 _record = os.open(os.environ["LPAIKIT_RECORD"], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 _noted: set[tuple[str, ...]] = set()
-_books_team, _load = knowledge.team_file(), knowledge.load
+_books_team, _load, _catalogue = knowledge.team_file(), knowledge.load, exercises.catalogue
 _loading = False
+_cells_have_begun = False  # as it starts, a kernel runs programs for its own ends
 
 
 def _note(*used: str) -> None:
@@ -32,13 +37,16 @@ def _note_path(kind: str, path: object) -> None:
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    global _cells_have_begun
     if event == "open":
         _note_path("file", arguments[0])
     elif event == "exec":  # an import, which may have opened only the compiled copy
-        _note_path("file", getattr(arguments[0], "co_filename", None))
+        path = getattr(arguments[0], "co_filename", "")
+        _cells_have_begun |= bool(_CELL.search(path))
+        _note_path("file", path)
     elif event in ("os.listdir", "os.scandir"):
         _note_path("folder", arguments[0] or ".")
-    elif event in _STARTS_A_PROGRAM:
+    elif event in _STARTS_A_PROGRAM and _cells_have_begun:
         _note("package")
 
 
@@ -50,15 +58,15 @@ class _Section(UserDict[str, object]):
 
     @property
     def data(self) -> dict[str, object]:  # type: ignore[override]
-        _note("knowledge", self._name)
+        _note("entries", self._name)
         return self._entries
 
     def __contains__(self, key: object) -> bool:
-        _note("knowledge", self._name, str(key))
+        _note("entries", self._name, str(key))
         return key in self._entries
 
     def __getitem__(self, key: str) -> object:
-        _note("knowledge", self._name, str(key))
+        _note("entries", self._name, str(key))
         return self._entries[key]
 
     def __or__(self, other: Any) -> Any:
@@ -78,27 +86,42 @@ class _Recorded(knowledge.Knowledge):
             return value
         if isinstance(value, dict):
             return _Section(name, value)
-        _note("knowledge", name)
+        _note("entries", name)
         return value
 
 
 _recorded: dict[knowledge.Knowledge, _Recorded] = {}  # one for each, as callers cache by identity
 
 
-def _recorded_load(team: Path | None = None) -> knowledge.Knowledge:
-    """Loading opens every knowledge file, but a notebook depends only on the entries it reads."""
+@contextmanager
+def _opening_unnoted() -> Iterator[None]:
+    """Loading opens every file of entries, but a notebook depends only on those that it reads."""
     global _loading
-    if (team or knowledge.team_file()) != _books_team:
-        return _load(team)
     _loading = True
     try:
-        known = _load(team)
+        yield
     finally:
         _loading = False
+
+
+def _recorded_load(team: Path | None = None) -> knowledge.Knowledge:
+    if (team or knowledge.team_file()) != _books_team:
+        return _load(team)
+    with _opening_unnoted():
+        known = _load(team)
     return _recorded.setdefault(known, _Recorded(**vars(known)))
 
 
+def _recorded_catalogue() -> Any:
+    if knowledge.team_file() != _books_team:
+        return _catalogue()
+    with _opening_unnoted():
+        return _Section("exercises", dict(_catalogue()))
+
+
 knowledge.load = _recorded_load
+for _home in (exercises, sys.modules[_catalogue.__module__]):
+    vars(_home)["catalogue"] = _recorded_catalogue
 for _name, _module in list(sys.modules.items()):
     if _name.partition(".")[0] == "lpaikit":
         _note_path("file", _module.__file__)
