@@ -2,13 +2,15 @@ import sys
 import zipfile
 
 import pytest
+from sphinx.errors import SphinxError
 
+from lpaikit import downloads
 from tests.site import harness
 
 sys.path.append(str(harness.ROOT / "book" / "_ext"))
-from lpaibook import downloads
+from lpaibook import downloads as browser
 
-COMM = downloads.PINS["comm"]
+COMM = browser.PINS["comm"]
 
 
 @pytest.fixture
@@ -39,10 +41,10 @@ def test_a_file_with_another_hash_is_refused_and_not_kept(offered):
 
 def test_with_no_registry_the_error_says_how_to_bring_a_cache(offered):
     offered.unlink()
-    with pytest.raises(downloads.DownloadError, match=r"(?s)comm-.*copy the cache.*LPAIKIT_CACHE"):
-        downloads.files(COMM)
+    with pytest.raises(SphinxError, match=r"(?s)comm-.*copy the cache.*LPAIKIT_CACHE"):
+        browser.files(COMM)
 
 
 def test_the_browser_runs_the_versions_that_the_tests_do():
     pinned = (harness.ROOT / "requirements.txt").read_text("utf-8").split()
-    assert {pin.wheel for pin in downloads.PINS.values() if pin.wheel} <= set(pinned)
+    assert {pin.wheel for pin in browser.PINS.values() if pin.wheel} <= set(pinned)
