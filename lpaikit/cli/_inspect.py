@@ -1,23 +1,84 @@
-"""``lpaikit inspect``: what a context binary holds."""
+"""``lpaikit inspect``: what an ONNX model or a context binary holds."""
 
+import re
 from argparse import Namespace
 from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from lpaikit.cli import Commands, add_json_flag, add_timeout_flag
+from lpaikit.cli import Commands, add_input_shape_flag, add_json_flag, add_timeout_flag
 from lpaikit.cli._output import report_findings, say, say_table
+from lpaikit.errors import InputError
 from lpaikit.findings import RuleError
+
+if TYPE_CHECKING:
+    from lpaikit.network import Network
+
+# A model starts with its IR version and the tag of another protobuf field. The context binaries
+# seen so far start with two small big-endian numbers.
+_MODEL_START = re.compile(rb"\x08[\x01-\x3f][\x12\x1a\x22\x28\x32\x3a\x42]")
+_BINARY_START = re.compile(rb"\0\0\0[\x01-\x0f]\0\0\0")
 
 
 def add_commands(commands: Commands) -> None:
-    about = "show the backend, SDK build, graphs and tensors of a context binary"
+    about = "show what stands between an ONNX model and LPAI, or what a context binary holds"
     inspect = commands.add_parser("inspect", help=about, description=about)
-    inspect.add_argument("file", metavar="FILE", help="the context binary")
+    inspect.add_argument("file", metavar="FILE", help="an ONNX model or a context binary")
+    add_input_shape_flag(inspect)
     add_timeout_flag(inspect)
     add_json_flag(inspect)
     inspect.set_defaults(run=_inspect)
 
 
 def _inspect(arguments: Namespace) -> int:
+    if _is_model(Path(arguments.file)):
+        return _inspect_model(arguments)
+    if arguments.input_shape:
+        raise InputError(f"--input-shape is for an ONNX model, and {arguments.file} is not one")
+    return _inspect_binary(arguments)
+
+
+def _is_model(path: Path) -> bool:
+    """The content decides. Where it is neither kind, the name says which error fits."""
+    start = b""
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(8)
+    if _BINARY_START.match(start):
+        return False
+    return bool(_MODEL_START.match(start)) or path.suffix.lower() == ".onnx"
+
+
+def _inspect_model(arguments: Namespace) -> int:
+    from lpaikit import network
+
+    model = network.read(arguments.file, dict(arguments.input_shape))
+    report = asdict(model)
+    graph = {key: report[key] for key in ("name", "inputs", "outputs")}
+    if not arguments.json:
+        _say_graph(graph)
+        _say_model(model)
+    fields = ("operators", "folded", "states", "parameters", "macs", "quantised")
+    more = {key: report[key] for key in fields}
+    return report_findings(model.findings, arguments.json, graphs=[graph], **more)
+
+
+def _say_model(model: "Network") -> None:
+    say_table("State to feed back", [asdict(state) for state in model.states], "output", "input")
+    operators = [asdict(operator) for operator in model.operators]
+    say_table("Operators", operators, "op", "count", "status", "since_sdk", "note")
+    if model.folded:
+        say(f"Folded away: {', '.join(model.folded)}")
+    if unknown := [operator.op for operator in model.operators if operator.status == "unknown"]:
+        say(f"No evidence either way, so try the converter early: {', '.join(unknown)}")
+    say(f"Parameters: {model.parameters:,}")
+    macs = "not known while a shape or a loop is open" if model.macs is None else f"{model.macs:,}"
+    say(f"Multiply-accumulates in one inference: {macs}")
+    quantised = "yes" if model.quantised else "no, so the converter needs calibration data"
+    say(f"Quantised: {quantised}\n")
+
+
+def _inspect_binary(arguments: Namespace) -> int:
     from lpaikit import native
 
     try:
@@ -26,12 +87,14 @@ def _inspect(arguments: Namespace) -> int:
         unknown = dict.fromkeys(("backend", "backend_id", "sdk_build"))
         return report_findings([error.finding], arguments.json, **unknown, graphs=[])
     if not arguments.json:
-        say(
-            f"Backend: {binary.backend or 'not one that lpaikit can name'} (ID {binary.backend_id})"
-        )
+        backend = binary.backend or "not one that lpaikit can name"
+        say(f"Backend: {backend} (ID {binary.backend_id})")
         say(f"SDK build: {binary.sdk_build}\n")
         for graph in binary.graphs:
-            sides = (("input", graph.inputs), ("output", graph.outputs))
-            rows = [{"use": use} | asdict(tensor) for use, tensors in sides for tensor in tensors]
-            say_table(f"Graph {graph.name}", rows)
+            _say_graph(asdict(graph))
     return report_findings([], arguments.json, **asdict(binary))
+
+
+def _say_graph(graph: dict[str, Any]) -> None:
+    rows = [{"use": use} | tensor for use in ("input", "output") for tensor in graph[f"{use}s"]]
+    say_table(f"Graph {graph['name']}", rows)

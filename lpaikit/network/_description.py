@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from lpaikit.findings import Finding
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 Status = Literal["documented", "tested", "refused", "folded", "unknown"]
 Dimensions = tuple[int | str, ...]
@@ -65,3 +68,11 @@ class Network:
     findings: tuple[Finding, ...] = ()
     folded: tuple[str, ...] = ()
     input_shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """What went in and what came out, by name. The first axis of each array is the frame."""
+
+    inputs: "dict[str, NDArray[Any]]"
+    outputs: "dict[str, NDArray[Any]]"

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnx.inliner
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from onnx import ModelProto, ValueInfoProto, external_data_helper, numpy_helper
 
 from lpaikit._text import open_input
@@ -67,7 +67,7 @@ def _keep_inputs(model: ModelProto, inputs: list[ValueInfoProto]) -> None:
 
 
 def _input(model: ModelProto, name: str) -> ValueInfoProto:
-    inputs = {value.name: value for value in model.graph.input}
+    inputs: dict[str, ValueInfoProto] = {value.name: value for value in model.graph.input}
     if name not in inputs:
         raise InputError(f"the model has no input {name!r}; it has {', '.join(map(repr, inputs))}")
     return inputs[name]

@@ -14,13 +14,18 @@ def session(model: ModelProto) -> onnxruntime.InferenceSession:
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    model.ir_version = min(model.ir_version, _IR_VERSION)
+    make_loadable(model)
     try:
         return onnxruntime.InferenceSession(
             model.SerializeToString(), options, ["CPUExecutionProvider"], enable_fallback=False
         )
     except Exception as error:  # its errors share no narrower base
         raise InputError(f"ONNX Runtime cannot load the model: {one_line(error)}") from None
+
+
+def make_loadable(model: ModelProto) -> None:
+    """ONNX stamps a new model with an IR version that ONNX Runtime may not know yet."""
+    model.ir_version = min(model.ir_version, _IR_VERSION)
 
 
 def one_line(error: Exception) -> str:
