@@ -13,7 +13,7 @@ from lpaikit.cli._output import say_json
 from lpaikit.errors import InputError
 
 # In the order of --help.
-_MODULES = ("_troubleshoot", "_check", "_runtime", "_inspect", "_plan", "book")
+_MODULES = ("_troubleshoot", "_check", "_runtime", "_inspect", "_plan", "_compare", "book")
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,0 +1,53 @@
+"""Why the numbers from a device differ from those of a reference.
+
+This needs the ``onnx`` extra. Files that cannot be compared at all raise
+:class:`~lpaikit.errors.InputError`.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from lpaikit import network
+from lpaikit.compare._report import Difference, Report
+from lpaikit.errors import InputError
+
+__all__ = ["Difference", "Report", "results", "save"]
+
+
+def results(
+    output_dir: str | Path,
+    reference: str | Path | None = None,
+    *,
+    model: str | Path | None = None,
+    input_list: str | Path | None = None,
+    input_shapes: Mapping[str, Sequence[int]] | None = None,
+) -> Report:
+    """Compare the ``Result_N`` folders that ``qnn-net-run`` wrote with the right values.
+
+    Those come from a ``reference`` folder of the same form, or else from running ``model`` on
+    ``input_list``. Beside a reference folder, the model gives only shapes.
+    """
+    if not (reference or (model and input_list)):
+        raise InputError("give --reference DIR, or both --model FILE and --input-list FILE")
+    network.require_extra()
+    from lpaikit.compare import _comparing, _expected, _folders
+
+    device = _folders.read(Path(output_dir))
+    described = network.read(model, input_shapes) if model else None
+    if described and input_list and not reference:
+        expected = _expected.from_model(described, Path(input_list))
+    else:
+        expected = _expected.from_folder(Path(reference or ""), described)
+    return _comparing.compare(Path(output_dir), device, expected)
+
+
+def save(folder: str | Path, outputs: Mapping[str, Any]) -> None:
+    """Write frames as ``qnn-net-run`` does, over any files of the same names.
+
+    ``outputs`` has the frames of each output by name, as :func:`lpaikit.network.stream` gives.
+    """
+    network.require_extra()
+    from lpaikit.compare import _folders
+
+    _folders.write(Path(folder), outputs)
