@@ -16,7 +16,6 @@ from sphinx.util.typing import ExtensionMetadata
 
 from lpaibook import (
     browser_files,
-    cells,
     incremental,
     live_pages,
     markdown,
@@ -65,7 +64,7 @@ def _prepare(app: Sphinx, config: Config) -> None:
 
 def _publish_runtime(app: Sphinx, env: BuildEnvironment) -> None:
     parent = Path(app.outdir) / "_static" / "live"
-    name = runtime.publish(parent, cells.in_book(env), app.config.lpai_draft)
+    name = runtime.publish(parent, app.config.lpai_draft)
     app.config.lpai_runtime = f"live/{name}"
 
 

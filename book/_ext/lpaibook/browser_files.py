@@ -1,26 +1,52 @@
 """What the reader's browser is given: our scripts, Python, and the packages that it runs."""
 
+import hashlib
 import json
 import re
 from pathlib import Path
 
+from sphinx.errors import SphinxError
+
 import lpaikit
+from lpaibook import editor
 from lpaibook.downloads import PINS, files
-from lpaikit import _text, knowledge
+from lpaikit import _text, exercises, knowledge
 
 SOURCES = Path(__file__).parents[2] / "_runtime"
-_DESKTOP_ONLY = {"cli", "compare", "downloads.py", "figures", "native", "network", "plan", "site"}
+_DESKTOP_ONLY = {
+    "__main__.py",
+    "cli",
+    "compare",
+    "downloads.py",
+    "figures",
+    "native",
+    "network",
+    "plan",
+    "site",
+}
 _TEXT_FILES = {".c", ".css", ".html", ".json", ".md", ".py", ".svg", ".toml", ".txt"}
-_UNUSED = re.compile(r"dist-info/|/tests/|snowballstemmer/(?!english_)\w+_stemmer\.py")
+_UNUSED = re.compile(
+    r"dist-info/|/tests/|snowballstemmer/(?!english_)\w+_stemmer\.py|^IPython/(?!lib/pretty\.py)"
+)
+_WIDGET_MODULES = ("@jupyter-widgets/base", "@jupyter-widgets/controls")
+
+
+class PinError(SphinxError):
+    category = "A pinned package is not laid out as the build expects"
 
 
 def scripts() -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in sorted((SOURCES / "js").glob("*.js"))}
 
 
+def guard() -> str:
+    """The script that is written into each live page."""
+    return (SOURCES / "inline" / "guard.js").read_text("utf-8")
+
+
 def libraries() -> dict[str, bytes]:
-    """Other people's code. It changes only when a pin or this file does."""
-    return _pyodide() | _widgets()
+    """Other people's code. It changes only when a pin, this file or the editor's source does."""
+    return _pyodide() | _widgets() | {"editor.js": editor.bundle()}
 
 
 def python_files() -> dict[str, str]:
@@ -40,9 +66,11 @@ def python_files() -> dict[str, str]:
             wanted = "__pycache__" not in name.parts and name.parts[0] not in _DESKTOP_ONLY
             if wanted and path.suffix in _TEXT_FILES:
                 found[prefix + name.as_posix()] = path.read_text("utf-8")
-    if team := knowledge.team_file():
-        found[knowledge.TEAM_FILE] = _text.decode(team.read_bytes())
-    return found
+    found[knowledge.TEAM_FILE] = knowledge.team_text()
+    for path in exercises.team_files():
+        found[f"exercises/{path.name}"] = _text.decode(path.read_bytes())
+    # By this, a snapshot that was taken of other files knows to import the kit again.
+    return found | {"digest.txt": hashlib.sha256(json.dumps(found).encode()).hexdigest()}
 
 
 def _pyodide() -> dict[str, bytes]:
@@ -51,7 +79,10 @@ def _pyodide() -> dict[str, bytes]:
     lock = json.loads(package["pyodide-lock.json"]) | {"packages": {}}
     # Many servers have no content type for .mjs, and a browser then refuses the module.
     renamed = {name.replace(".mjs", ".js"): package[name] for name in names}
-    return renamed | {"pyodide-lock.json": json.dumps(lock).encode()}
+    return renamed | {
+        "pyodide-lock.json": json.dumps(lock).encode(),
+        "package.json": b'{"type": "module"}',  # or Node, at build time, might refuse them
+    }
 
 
 def _widgets() -> dict[str, bytes]:
@@ -61,7 +92,7 @@ def _widgets() -> dict[str, bytes]:
     the rest is four times their size, slow to start, and needs ``eval``.
     """
     bundle = files(PINS["html-manager"])["dist/libembed-amd.js"].decode()
-    wanted = re.findall(r'^define\("@jupyter-widgets/(?:base|controls)".*', bundle, re.MULTILINE)
+    wanted = [_amd_module(bundle, name) for name in _WIDGET_MODULES]
     loader = (
         "export const modules = { module: { uri: import.meta.url } };\n"
         "const define = (name, needs, make) =>\n"
@@ -75,3 +106,11 @@ def _widgets() -> dict[str, bytes]:
         "widgets.js": ";\n".join([loader, *wanted]).encode(),
         "widgets.css": re.sub(rb"@import .*?;", b"", styles),
     }
+
+
+def _amd_module(bundle: str, name: str) -> str:
+    lines = [line for line in bundle.split("\n") if line.startswith(f'define("{name}"')]
+    if len(lines) != 1 or not lines[0].rstrip().endswith((")", ";")):
+        spec = PINS["html-manager"].spec
+        raise PinError(f"libembed-amd.js of {spec} does not define {name} on one line of its own")
+    return lines[0]

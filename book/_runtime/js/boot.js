@@ -1,10 +1,40 @@
-// Starts Pyodide with lpaikit in it: in Node for the snapshot, and in the page's worker.
+// Starts Pyodide with lpaikit in it: in the page's worker, and in Node when the book is built.
+// Every use of Pyodide's private options and calls is in this file.
 import createModule from "./pyodide.asm.js";
-import { loadPyodide } from "./pyodide.js";
+import { loadPyodide, version } from "./pyodide.js";
 
-const SITE_PACKAGES = "/book";
+const TRIED_WITH = "314.0.8";
+const HOME = "/book"; // lpaikit finds a team's lpaikit.toml in the working folder, which is HOME
 
-export async function boot(files, options) {
+// Returns ask(request, buffers), which gives the reply as JSON text. `post` gets widget messages.
+export async function start({ files, snapshot, post, ...options }) {
+  const pyodide = await load(files, { _loadSnapshot: snapshot, ...options });
+  const bridge = pyodide.pyimport("lpai_bridge");
+  bridge.connect(post);
+  return (request, buffers = []) => bridge.handle(JSON.stringify(request), pyodide.toPy(buffers));
+}
+
+// The memory of a Python that has done its imports.
+export async function takeSnapshot({ files, ...options }) {
+  if (version !== TRIED_WITH) {
+    throw new Error(
+      `boot.js uses private parts of Pyodide ${TRIED_WITH}, but the pin is ${version}. ` +
+        "Check them against the new version, and then change TRIED_WITH.",
+    );
+  }
+  const pyodide = await load(files, { _makeSnapshot: true, ...options });
+  pyodide.runPython("import lpai_bridge; lpai_bridge.warm_up()");
+  return pyodide.makeMemorySnapshot();
+}
+
+async function load(files, { wasm, ...options }) {
+  if (wasm) {
+    // Pyodide has no option for a module that is already compiled.
+    WebAssembly.instantiateStreaming = async (_, imports) => {
+      const module = await wasm;
+      return { module, instance: await WebAssembly.instantiate(module, imports) };
+    };
+  }
   const pyodide = await loadPyodide({
     async createPyodideModule(settings) {
       const module = await createModule(settings);
@@ -13,14 +43,13 @@ export async function boot(files, options) {
       if (needed > module.HEAP8.length) module.growMemory(needed);
       return module;
     },
-    // lpaikit finds a team's lpaikit.toml in the working folder, which is HOME.
-    env: { HOME: SITE_PACKAGES, PYTHONDONTWRITEBYTECODE: "1" },
+    env: { HOME, PYTHONDONTWRITEBYTECODE: "1" },
     _sysExecutable: "python",
     ...options,
   });
   // A snapshot holds memory and no files, so they are written at every start.
   for (const [name, text] of Object.entries(await files)) {
-    const path = `${SITE_PACKAGES}/${name}`;
+    const path = `${HOME}/${name}`;
     pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
     pyodide.FS.writeFile(path, text);
   }

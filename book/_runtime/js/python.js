@@ -1,18 +1,22 @@
-// The one Python that a page's explorers and exercises share.
+// The one Python that a page's cells, exercises and explorers share.
+import { PATIENCE_MS, stalled, whyNot } from "./failure.js";
 
 class Session {
   #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
   #waiting = [];
+  #watchdog;
   ended = null; // why, once it has
 
   constructor() {
+    this.#expect(["worker.js"]);
     this.#worker.onerror = (event) => {
       event.preventDefault();
-      this.end(event.message ?? "worker.js could not be loaded");
+      this.#fail(event.message || "worker.js could not be loaded", ["worker.js"]);
     };
     this.#worker.onmessage = ({ data }) => {
       if (this.ended) return;
-      if (data.fatal) return this.end(data.fatal);
+      if (data.awaited) return this.#expect(data.awaited);
+      if ("fatal" in data) return this.#fail(data.fatal || "Python crashed", data.suspects);
       if (data.message) return this.#waiting[0]?.onMessage?.(JSON.parse(data.message));
       this.#waiting.shift().resolve(JSON.parse(data.reply));
       this.#showBusy();
@@ -32,8 +36,21 @@ class Session {
   end(reason) {
     this.ended ??= reason;
     this.#worker.terminate();
+    this.#expect([]);
     for (const { reject } of this.#waiting.splice(0)) reject(new Error(this.ended));
     this.#showBusy();
+  }
+
+  // A slow download is no fault, as long as some bytes arrive.
+  #expect([name]) {
+    clearTimeout(this.#watchdog);
+    if (name) this.#watchdog = setTimeout(() => this.end(stalled(name)), PATIENCE_MS);
+  }
+
+  async #fail(message, suspects) {
+    this.#worker.onmessage = null;
+    this.#expect([]);
+    this.end((await whyNot(suspects.map((name) => new URL(name, import.meta.url)))) ?? message);
   }
 
   #showBusy() {

@@ -1,5 +1,5 @@
 // Ticks the start page's list of exercises.
-import { load } from "./progress.js";
+import { exerciseKey, load, onChangeElsewhere } from "./progress.js";
 
 const place = document.getElementById("lpai-progress");
 const status = place.querySelector(".lpai-status");
@@ -10,7 +10,7 @@ function show() {
   const entries = [];
   const count = (some) => some.filter((entry) => entry?.passed === true).length;
   for (const lesson of place.querySelectorAll("li")) {
-    const own = lesson.dataset.exercises.split(" ").map(load);
+    const own = lesson.dataset.exercises.split(" ").map(exerciseKey).map(load);
     entries.push(...own);
     const mark = lesson.querySelector("span") ?? lesson.appendChild(document.createElement("span"));
     const done = count(own) === own.length;
@@ -29,5 +29,4 @@ function show() {
 }
 
 show();
-addEventListener("storage", show); // a lesson in another tab
-addEventListener("pageshow", show); // the Back button
+onChangeElsewhere(show);

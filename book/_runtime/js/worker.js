@@ -1,55 +1,90 @@
 // The page's Python. Requests are answered in order; widget messages go out as they are made.
 const here = (name) => new URL(name, import.meta.url).href;
-const fail = (error) => postMessage({ fatal: error.message ?? String(error) });
+const fail = (error, suspects = []) => postMessage({ fatal: error.message, suspects });
+const never = new Promise(() => {}); // after a failure, the page ends this worker
 
-// Pyodide would ask for its files only once the snapshot is unpacked, and would wait for ever, in
-// silence, for one that is missing or has the wrong content type. So they are fetched here.
-const plainFetch = fetch;
-const memory = snapshot();
-const downloads = new Map();
-for (const name of ["pyodide.asm.wasm", "python_stdlib.zip", "python.json", "pyodide-lock.json"]) {
-  downloads.set(here(name), download(name));
-}
-globalThis.fetch = async (url) => new Response(await downloads.get(String(url)));
-const compiled = downloads.get(here("pyodide.asm.wasm")).then(WebAssembly.compile);
-compiled.catch(fail);
-WebAssembly.instantiateStreaming = async (_, imports) => {
-  const module = await compiled;
-  return { module, instance: await WebAssembly.instantiate(module, imports) };
+// How each file begins. A proxy's sign-in page does not.
+const SIGNATURES = {
+  "pyodide.asm.wasm": "\0asm",
+  "python_stdlib.zip": "PK",
+  "python.json": "{",
+  "pyodide-lock.json": "{",
 };
+const SCRIPTS = ["boot.js", "pyodide.js", "pyodide.asm.js"];
+
+// The page gives up on a download when these reports stop.
+const awaited = new Set();
+const report = () => postMessage({ awaited: [...awaited] });
+
+async function watched(name, work) {
+  awaited.add(name);
+  report();
+  try {
+    return await work();
+  } finally {
+    awaited.delete(name);
+    report();
+  }
+}
+
+const plainFetch = fetch;
+async function open(name) {
+  const response = await plainFetch(here(name));
+  if (!response.ok) throw new Error(`HTTP ${response.status}`);
+  const transform = (chunk, stream) => {
+    report();
+    stream.enqueue(chunk);
+  };
+  return response.body.pipeThrough(new TransformStream({ transform }));
+}
 
 async function download(name) {
   try {
-    const response = await plainFetch(here(name));
-    if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    return await response.arrayBuffer();
+    const bytes = await watched(name, async () => new Response(await open(name)).arrayBuffer());
+    const beginning = new TextDecoder().decode(bytes.slice(0, 4));
+    if (!beginning.startsWith(SIGNATURES[name])) throw new Error("it is damaged");
+    return bytes;
   } catch (error) {
-    fail(`${name} could not be loaded (${error.message})`);
-    return new Promise(() => {}); // the page ends this worker
+    fail(new Error(`${name} could not be loaded (${error.message})`), [name]);
+    return never;
   }
 }
 
 // Without its snapshot Python still starts, only more slowly.
-async function snapshot() {
+async function unpackSnapshot() {
+  const unpack = async () => {
+    const packed = await open("snapshot.bin");
+    return new Response(packed.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  };
+  return watched("snapshot.bin", unpack).catch(() => undefined);
+}
+
+async function importBoot() {
   try {
-    const { body } = await plainFetch(here("snapshot.bin"));
-    return await new Response(body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-  } catch {
-    return undefined;
+    return await watched("Python's scripts", () => import("./boot.js"));
+  } catch (error) {
+    fail(error, SCRIPTS);
+    return never;
   }
 }
 
-async function start() {
+// Pyodide would ask for its files only once the snapshot is unpacked, and would wait for ever, in
+// silence, for one that is missing or has the wrong content type. So they are fetched here.
+async function startPython() {
+  const snapshot = unpackSnapshot();
+  const downloads = new Map(Object.keys(SIGNATURES).map((name) => [here(name), download(name)]));
+  globalThis.fetch = async (url) => new Response(await downloads.get(String(url)));
+  const wasm = downloads.get(here("pyodide.asm.wasm")).then(WebAssembly.compile);
+  wasm.catch(fail);
   const files = fetch(here("python.json")).then((response) => response.json());
-  const { boot } = await import("./boot.js");
-  const pyodide = await boot(files, { indexURL: here("."), _loadSnapshot: await memory });
+  const { start } = await importBoot();
+  const post = (message) => postMessage({ message });
+  const ask = await start({ files, wasm, post, snapshot: await snapshot, indexURL: here(".") });
   downloads.clear();
-  const bridge = pyodide.pyimport("lpai_bridge");
-  bridge.connect((message) => postMessage({ message }));
-  return (request, buffers) => bridge.handle(JSON.stringify(request), pyodide.toPy(buffers));
+  return ask;
 }
 
-const started = start();
+const started = startPython();
 started.catch(fail);
 onmessage = ({ data: { request, buffers } }) =>
-  started.then((handle) => postMessage({ reply: handle(request, buffers) })).catch(fail);
+  started.then((ask) => postMessage({ reply: ask(request, buffers) })).catch(fail);
