@@ -4,6 +4,7 @@ Each gives the value back in plain Python. Use what it gives: numpy's small inte
 """
 
 import math
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -86,6 +87,12 @@ def as_bytes(name: str, value: Any) -> bytes:
         return bytes(value if isinstance(value, list | tuple | range) else memoryview(value))
     except (TypeError, ValueError):
         raise refusal(name, value, "bytes") from None
+
+
+def as_path(name: str, value: object) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise refusal(name, value, "a path")
+    return os.fsdecode(value)
 
 
 def store(instance: object, **checked: object) -> None:

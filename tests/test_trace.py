@@ -1,6 +1,8 @@
 """The trace check on traces written here. tests/native/test_saver.py has real ones."""
 
+import io
 import json
+import textwrap
 
 import pytest
 from hypothesis import given
@@ -97,9 +99,35 @@ def test_what_is_no_trace_is_refused(text):
         trace.check_text(text)
 
 
-def test_wrapped_lines_are_refused_rather_than_misread():
-    with pytest.raises(InputError, match="line 2: a call is not closed"):
-        trace.check_text(written(HEALTHY).replace("data, ", "data,\n"))
+@pytest.mark.parametrize("width", [20, 31, 40, 72, 200])
+@pytest.mark.parametrize("reflow", [False, True])
+def test_a_rewrapped_trace_has_the_same_faults(width, reflow):
+    text = "#define VALIDATE(res, value) res = value\n"
+    text += written([*READY, UNLOAD, EXECUTE, STOP], ending="")
+    paragraphs = [text] if reflow else text.splitlines()
+    lines = [line for part in paragraphs for line in textwrap.wrap(part, width)]
+    report = trace.check_text("\n".join(["#define VALIDATE(res, value)", *lines, "}"]))
+    (finding,) = report.findings
+    assert (finding.id, report.calls, report.unmodelled) == ("use_after_free", 7, {})
+    assert "VALIDATE" in lines[finding.line - 2]
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u202f", "\t", " \u200b"])
+def test_any_kind_of_space_will_do(space):
+    text = written([*READY, UNLOAD, EXECUTE, STOP])
+    assert trace.check_text(text.replace(" ", space)) == trace.check_text(text)
+
+
+def test_a_call_that_is_never_closed_is_refused_rather_than_misread():
+    with pytest.raises(InputError, match="line 2: a call is never closed"):
+        trace.check_text(written(HEALTHY).replace("&context_0, NULL));", ""))
+
+
+def test_a_dash_is_standard_input(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(written([BACKEND]).encode())))
+    assert cli.main(["trace", "-", "--json"]) == 1
+    (finding,) = json.loads(capsys.readouterr().out)["findings"]
+    assert (finding["id"], finding["file"]) == ("resource_leak", "<stdin>")
 
 
 @given(st.lists(st.sampled_from(HEALTHY) | st.text(max_size=12), min_size=1), st.integers(0, 900))

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from lpaikit import alignment, lifecycle, memory
 from lpaikit._arguments import whole
 from lpaikit.figures._style import BLUE, GREEN, GREY, ORANGE, RED, TINT, arrow, box, canvas, picture
-from lpaikit.lifecycle._buffers import enpu_read
+from lpaikit.lifecycle import enpu
 
 __all__ = ["timeline"]
 
@@ -128,9 +128,8 @@ def lifetimes(figure: Figure, runtimes: Mapping[str, lifecycle.Runtime]) -> str:
 @picture(2.8)
 def skew(figure: Figure, keyword: int, offset: int) -> str:
     frame = lifecycle.audio_frame(keyword)
-    buffer = lifecycle.Buffer("features", offset, 64)
-    buffer._data[: len(frame)] = frame
-    seen = enpu_read(buffer, len(frame), alignment.Requirement(64, 32))
+    buffer = bytearray(frame.ljust(64, b"\0"))
+    seen = enpu.read(buffer, offset, len(frame), alignment.Requirement(64, 32))
     rows = (("What you wrote", frame, BLUE), ("What the model's eNPU reads", seen, RED))
     for index, (title, values, colour) in enumerate(rows):
         axes = figure.add_subplot(2, 1, index + 1, xlim=(-1, 40), yticks=[])

@@ -5,12 +5,11 @@ alignments are illustrative.
 """
 
 from lpaikit.lifecycle._app import App, bring_up
-from lpaikit.lifecycle._backend import Provider
-from lpaikit.lifecycle._buffers import Buffer
+from lpaikit.lifecycle._clock import Run
+from lpaikit.lifecycle._heap import Buffer
 from lpaikit.lifecycle._kws import BinaryInfo, audio_frame, compile_binary
-from lpaikit.lifecycle._machine import Handle
-from lpaikit.lifecycle._process import Device
-from lpaikit.lifecycle._recorder import Call, Run
+from lpaikit.lifecycle._loader import Device, Provider
+from lpaikit.lifecycle._record import Call
 from lpaikit.lifecycle._runtime import (
     ALIGNMENT_REQ,
     PERSISTENT_MEM_SIZE,
@@ -18,12 +17,14 @@ from lpaikit.lifecycle._runtime import (
     SCRATCH_MEM_SIZE,
     Runtime,
 )
+from lpaikit.lifecycle.machine import SUCCESS, Handle
 
 __all__ = [
     "ALIGNMENT_REQ",
     "PERSISTENT_MEM_SIZE",
     "REQUIRE_PERSISTENT_BINARY",
     "SCRATCH_MEM_SIZE",
+    "SUCCESS",
     "App",
     "BinaryInfo",
     "Buffer",

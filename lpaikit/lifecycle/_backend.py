@@ -1,93 +1,106 @@
-"""The steps that several of the simulated backend's calls share."""
+"""What the simulated backend holds behind its handles, and the rules for making each."""
 
-import posixpath
-from dataclasses import dataclass
+from collections import Counter
 
-from lpaikit import alignment, memory, perf
+from lpaikit import memory
+from lpaikit._arguments import of_type
 from lpaikit.lifecycle import _kws
-from lpaikit.lifecycle._buffers import Buffer
 from lpaikit.lifecycle._graph import Context, Graph
-from lpaikit.lifecycle._machine import Handle, fault
-from lpaikit.lifecycle._process import LIBRARIES, MISALIGNMENT, Process
+from lpaikit.lifecycle._heap import Buffer
+from lpaikit.lifecycle._record import Record
+from lpaikit.lifecycle.machine import SUCCESS, Handle, Machine
+from lpaikit.perf import Profile
 
 
-@dataclass(frozen=True)
-class Provider:
-    """A library's table of functions. LPAI's number is not established, so IDs are names here."""
+class Backend:
+    def __init__(self, record: Record) -> None:
+        self.machine = Machine()
+        self.contexts: dict[Handle, Context] = {}
+        self.graphs: dict[Handle, Graph] = {}
+        self._record = record
+        self._made: Counter[str] = Counter()
 
-    backend_id: str
-
-
-class Backend(Process):
-    def _check(self, handle: Handle | None, via: Handle | None = None) -> Handle:
+    def allow(self, handle: Handle | None, via: Handle | None = None) -> Handle:
         """The handle, once the state machine has allowed the current call on it."""
-        call = self.calls[-1].name
+        record, call = self._record, self._record.current.name
         for given in (handle, via):
-            if given is not None and given not in self._machine.handles:
+            ours = isinstance(given, Handle) and given in self.machine.handles
+            if given is not None and not ours:
                 raise ValueError(f"{call} got {given!r}; it must be a handle of this runtime")
-        self._fail(self._machine.check(call, handle))
-        assert handle is not None
+        if fault := self.machine.check(call, handle):
+            record.report([fault.finding], fault.status)
+            if fault.status != SUCCESS:  # a mere consequence is a note, yet its call fails too
+                record.end(fault.status)
+        assert handle is not None  # the machine refuses a null handle
         if via is not None and via is not handle.root:
             message = f"{handle.name} belongs to {handle.root.name}, but is passed to {via.name}"
             fix = f"give {via.name} a context of its own"
-            self._fail(fault("multiple_backends_one_context", message, fix))
+            record.fail("multiple_backends_one_context", message, fix)
         return handle
 
-    def _apply(self, target: Handle | None, stem: str = "") -> Handle | None:
-        count = sum(handle.name.rpartition("_")[0] == stem for handle in self._machine.handles)
-        return self._machine.apply(self.calls[-1].name, target, f"{stem}_{count}")
+    def apply(self, handle: Handle) -> None:
+        """Carry out the current call, which finalizes or frees the handle."""
+        self.machine.apply(self._record.current.name, handle)
 
-    def _new_context(self, backend: Handle | None, context: Context) -> Handle | None:
-        if handle := self._apply(backend, "context"):
-            self._contexts[handle] = context
+    def new_handle(self, stem: str, parent: Handle | None = None) -> Handle:
+        self._made[stem] += 1
+        return self._make(f"{stem}_{self._made[stem] - 1}", parent)
+
+    def new_context(self, backend: Handle, context: Context) -> Handle:
+        handle = self.new_handle("context", backend)
+        self.contexts[handle] = context
         return handle
 
-    def _new_graph(self, context: Handle, name: str) -> Handle | None:
-        if handle := self._machine.apply(self.calls[-1].name, context, name):
-            self._graphs[handle] = Graph(self._contexts[context])
+    def new_graph(self, context: Handle, name: str) -> Handle:
+        handle = self._make(of_type("name", name, str), context)
+        self.graphs[handle] = Graph(self.contexts[context])
         return handle
 
-    def _providers(self, library: str | None) -> list[str]:
-        if library not in self.device.files:
-            message = f"{self.calls[-1].name} is looked up in {library!r}, which was not loaded"
-            self._fail(fault("library_not_found", message, "pass what a successful dlopen gave"))
-        name = LIBRARIES.get(posixpath.basename(str(library)))
-        return [name] if name else []
+    def find_graph(self, context: Handle, name: str) -> Handle:
+        made = {graph.name: graph for graph in self.machine.children(context)}
+        known = [self.contexts[context].info.graph] if context.from_binary else list(made)
+        if of_type("name", name, str) not in known:
+            message = f'{context.name} has no graph "{name}"; it has {", ".join(known) or "none"}'
+            fix = "take the name from QnnSystemContext_getBinaryInfo"
+            self._record.fail("graph_not_found", message, fix, "QNN_GRAPH_ERROR_INVALID_NAME")
+        return made.get(name) or self.new_graph(context, name)
 
-    def _provider_id(self, provider: Provider | None, system: bool) -> str:
-        name = provider.backend_id if isinstance(provider, Provider) else None
-        if name is None or (name == "System") != system:
-            wanted = "the System provider" if system else "a backend's provider"
-            message = f"{self.calls[-1].name} needs {wanted}, but got {name or 'none'}"
-            self._fail(fault("invalid_handle", message, "list the providers, and pick one by ID"))
-        return str(name)
-
-    def _read_info(self, binary: Buffer) -> _kws.BinaryInfo:
+    def read_info(self, binary: Buffer) -> _kws.BinaryInfo:
         info = _kws.read_info(bytes(binary._data[: binary._file_size]))
         if info is None:
             cut = binary._data.startswith(_kws.MAGIC)
             what = "a cut or damaged context binary" if cut else "no context binary"
             message = f"the {binary._file_size:,} bytes in {binary.name} are {what}"
-            self._fail(fault("context_binary_corrupt", message, "copy it again and compare hashes"))
-        assert info is not None
+            self._record.fail("context_binary_corrupt", message, "copy it again and compare hashes")
         return info
 
-    def _aligned(self, buffer: Buffer) -> Buffer:
-        found = alignment.check(buffer.address, buffer.size, self._requirement, buffer.name)
-        self._report(found, MISALIGNMENT[self.misalignment])
-        return buffer
+    def live_contexts(self) -> list[Context]:
+        return [self.contexts[handle] for handle in self.machine.live("context")]
 
-    def _place(self, new: dict[str, Buffer], replacing: Handle | None = None) -> None:
+    def holders(self, buffer: Buffer) -> list[Handle]:
+        """The live contexts and graphs that keep a buffer."""
+        contexts = [h for h in self.machine.live("context") if buffer in self.contexts[h].buffers]
+        graphs = [h for h in self.machine.live("graph") if buffer in self.graphs[h].memory.values()]
+        return contexts + graphs
+
+    def place(
+        self, new: dict[str, Buffer], mode: str, profile: Profile, replacing: Handle | None = None
+    ) -> None:
         """Judge new buffers together with those that live contexts and graphs already hold."""
-        held = {self._contexts[c].binary: "binary" for c in self._machine.live("context")}
-        for graph in self._machine.live("graph"):
-            for kind, buffer in self._graphs[graph].memory.items():
+        held = {context.binary: "binary" for context in self.live_contexts()}
+        for graph in self.machine.live("graph"):
+            for kind, buffer in self.graphs[graph].memory.items():
                 if graph is not replacing or kind not in new:
                     held[buffer] = kind
         held |= {buffer: kind for kind, buffer in new.items()}
-        requests = (memory.Request(kind, b.size, b.mem_type) for b, kind in held.items())
-        found = memory.place(requests, self.mode, self.device.profile).findings
-        self._report(f for f in found if f.severity == "error" or f not in self.findings)
+        requests = [memory.Request(kind, b.size, b.mem_type) for b, kind in held.items()]
+        self._record.report(
+            finding
+            for finding in memory.place(requests, mode, profile).findings
+            if finding.severity == "error" or finding not in self._record.findings
+        )
 
-    def _admit(self, graph: Graph) -> None:
-        self._report(perf.admit(graph.workload, graph.perf, graph.enpu, self.device.profile))
+    def _make(self, name: str, parent: Handle | None) -> Handle:
+        handle = self.machine.apply(self._record.current.name, parent, name)
+        assert handle is not None  # only calls that make a handle come here
+        return handle

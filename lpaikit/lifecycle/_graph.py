@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from lpaikit.alignment import Requirement
-from lpaikit.lifecycle import _kws
-from lpaikit.lifecycle._buffers import Buffer, enpu_read, enpu_write
+from lpaikit.lifecycle import _kws, enpu
+from lpaikit.lifecycle._heap import Buffer
 from lpaikit.perf import CoreAffinity, EnpuPerfCfg, PerfCfg, Workload
 
 _FIELDS = {PerfCfg: "perf", EnpuPerfCfg: "enpu", CoreAffinity: "affinity"}
@@ -16,6 +16,10 @@ class Context:
     binary: Buffer  # the caller's own if it is persistent, else the backend's copy
     island: bool = False
     registered: list[Buffer] = field(default_factory=list)
+
+    @property
+    def buffers(self) -> list[Buffer]:
+        return [self.binary, *self.registered]
 
 
 @dataclass
@@ -48,14 +52,19 @@ class Graph:
         """Outside direct mode the backend finds its own memory. Assumed: state starts at zero."""
         for kind in self.needs:
             self.memory.setdefault(kind, Buffer(kind, 0, _kws.KEYWORDS * requirement.size))
-        enpu_write(self.memory["persistent"], bytes(_kws.KEYWORDS), requirement)
+        state = self.memory["persistent"]
+        enpu.write(state._data, state.address, bytes(_kws.KEYWORDS), requirement)
 
     def run(self, features: Buffer, scores: Buffer, requirement: Requirement) -> None:
+        def read(buffer: Buffer, count: int) -> bytes:
+            return enpu.read(buffer._data, buffer.address, count, requirement)
+
+        def write(buffer: Buffer, data: bytes) -> None:
+            enpu.write(buffer._data, buffer.address, data, requirement)
+
         scratch, state = self.memory["scratch"], self.memory["persistent"]
-        weights = enpu_read(self.context.binary, _kws.WEIGHTS.stop, requirement)[_kws.WEIGHTS]
-        frame = enpu_read(features, _kws.FEATURES, requirement)
-        enpu_write(scratch, _kws.match(weights, frame), requirement)
-        layers = (enpu_read(buffer, _kws.KEYWORDS, requirement) for buffer in (state, scratch))
-        result = _kws.remember(*layers)
-        enpu_write(state, result, requirement)
-        enpu_write(scores, result, requirement)
+        weights = read(self.context.binary, _kws.WEIGHTS.stop)[_kws.WEIGHTS]
+        write(scratch, _kws.match(weights, read(features, _kws.FEATURES)))
+        result = _kws.remember(read(state, _kws.KEYWORDS), read(scratch, _kws.KEYWORDS))
+        write(state, result)
+        write(scores, result)

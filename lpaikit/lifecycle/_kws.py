@@ -8,7 +8,7 @@ import zlib
 from dataclasses import asdict, dataclass
 
 from lpaikit import bitmask
-from lpaikit._arguments import HARDWARE_VERSIONS, one_of, whole
+from lpaikit._arguments import DEFAULT_HARDWARE, HARDWARE_VERSIONS, of_type, one_of, whole
 from lpaikit.perf import KEYWORD_SPOTTER, Workload
 
 FEATURES, KEYWORDS = 40, 12
@@ -33,12 +33,13 @@ class BinaryInfo:
 
 def compile_binary(
     enable_core_selection: str = "0,1",
-    enable_hw_ver: str = "v6",
+    enable_hw_ver: str = DEFAULT_HARDWARE,
     scratch_bytes: int = 96_000,
     persistent_bytes: int = 1_500,
     workload: Workload = KEYWORD_SPOTTER,
 ) -> bytes:
     """The keyword spotter's binary, in the kit's own format: only the model can load it."""
+    of_type("workload", workload, Workload)
     info = BinaryInfo(
         "kws",
         FEATURES,

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lpaikit import lifecycle, native
-from lpaikit.lifecycle._machine import SUCCESS
 from lpaikit.native._application import damaged
 
 __all__ = ["Comparison", "compare"]
@@ -60,7 +59,7 @@ def _compare(name: str, scenario: _Scenario, binary: str | Path) -> Comparison:
     errors = [f"{call.code} from {call.call.split()[0]}" for call in calls if call.code]
     errors += ["wrong scores" for call in calls if call.scores and not _close(call.scores)]
     same_calls = all(
-        (status != SUCCESS) == bool(call.code) and call.error in ("", status)
+        (status != lifecycle.SUCCESS) == bool(call.code) and call.error in ("", status)
         for (_, status), call in zip(shared, calls, strict=True)
     )
     agree = same_calls and bool(rule) == bool(errors) and "wrong scores" not in errors
@@ -84,35 +83,18 @@ class _Model:
         """Make one call, and give its status."""
         rt, app = self.runtime, self.app
         name, *words = step.split()
-        call = getattr(rt, name)
-        match name:
-            case "QnnBackend_create":
-                providers = rt.QnnInterface_getProviders(rt.dlopen("libQnnLpai.so"))
-                app.backend = call(rt.pick_provider(providers, "LPAI"))
-            case "QnnContext_create":
-                app.context = call(app.backend)
-            case "QnnContext_createFromBinary":
-                binary = rt.load_file(damaged(lifecycle.compile_binary(), *words))
-                app.context = call(app.backend, binary)
-            case "QnnGraph_create" | "QnnGraph_retrieve":
-                app.graph = call(app.context, *words)
-            case "QnnGraph_execute":
-                size = 32 if "short" in words else 64
-                offset = 1 if "misaligned" in words else 0
-                scores = rt.allocate("scores", 32)
-                call(app.graph, rt.allocate("features", size, offset=offset), scores)
-                rt.read(scores, len(native.reference_scores()))
-            case "QnnContext_free":
-                call(app.context)
-            case "QnnBackend_free":
-                call(app.backend)
-            case _:
-                call(app.graph)
-        return next(record.status for record in reversed(rt.calls) if record.name == name)
+        if name == "QnnContext_createFromBinary":
+            app.binary = rt.load_file(damaged(lifecycle.compile_binary(), *words))
+            return app.call(name).status
+        if name == "QnnGraph_execute":
+            size = 32 if "short" in words else 64
+            app.features = rt.allocate("features", size, offset=1 if "misaligned" in words else 0)
+            status = app.call(name).status
+            rt.read(app.scores, len(native.reference_scores()))
+            return status
+        return app.call(name, *words).status
 
     def finish(self) -> str:
         """Give back the buffers, exit, and name the first rule that was broken."""
-        for buffer in self.runtime.buffers:
-            self.runtime.free(buffer)
-        self.runtime.exit()
+        self.app.call("exit")
         return next((finding.id for finding in self.runtime.findings), "")

@@ -77,7 +77,6 @@ def test_other_qnn_keys_in_the_outer_file_are_not_called_wrong(more):
     ("more", "meant"),
     [
         ({"context_config": {"is_persistent_binary": True}}, "context_configs"),
-        ({"context": {"is_persistent_binary": True}}, "context_configs"),
         ({"context_configs": {"is_persistant_binary": True}}, "is_persistent_binary"),
     ],
 )

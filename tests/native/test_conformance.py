@@ -4,7 +4,7 @@ import pytest
 
 from lpaikit import knowledge, native
 from lpaikit.errors import InputError
-from lpaikit.lifecycle import _machine
+from lpaikit.lifecycle import machine
 from lpaikit.native import _application, _child, conformance
 
 RUN = ["QnnBackend_create", "QnnContext_createFromBinary", "QnnGraph_retrieve kws"]
@@ -24,7 +24,7 @@ def test_they_agree_unless_the_difference_is_listed(table, scenario):
 
 def test_a_model_that_names_the_wrong_error_is_caught(binary, monkeypatch):
     name = "Free the context twice"
-    monkeypatch.setitem(_machine._INVALID, "context", "QNN_CONTEXT_ERROR_INVALID_ARGUMENT")
+    monkeypatch.setitem(machine._INVALID, "context", "QNN_CONTEXT_ERROR_INVALID_ARGUMENT")
     assert not conformance._compare(name, conformance._scenarios()[name], binary).agree
 
 

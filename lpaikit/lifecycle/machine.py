@@ -3,6 +3,7 @@
 The simulated runtime and the trace check both feed it. It knows nothing of memory, modes or time.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -10,6 +11,7 @@ from lpaikit.findings import Finding, Severity
 
 SUCCESS = "QNN_SUCCESS"
 UNKNOWN_ERROR = "error (code not established)"
+_MOST_NAMED = 4
 
 
 class Signature(NamedTuple):
@@ -81,7 +83,7 @@ class Fault(NamedTuple):
     status: str = UNKNOWN_ERROR
 
 
-def fault(
+def _fault(
     rule: str, message: str, fix: str, status: str = UNKNOWN_ERROR, severity: Severity = "error"
 ) -> Fault:
     return Fault(Finding(rule, severity, message, fix), status)
@@ -93,10 +95,17 @@ class Machine:
     def __init__(self, finalize_after_retrieve: bool = True) -> None:
         self.finalize_after_retrieve = finalize_after_retrieve
         self.handles: list[Handle] = []
-        self._live: list[Handle] = []
+        # Dicts serve as ordered sets, so that no call costs more as handles pile up.
+        self._live: defaultdict[str, dict[Handle, None]] = defaultdict(dict)
+        self._children: defaultdict[Handle, dict[Handle, None]] = defaultdict(dict)
+        self._graphs: dict[tuple[Handle | None, str], Handle] = {}
 
-    def live(self, *kinds: str) -> list[Handle]:
-        return [handle for handle in self._live if handle.kind in kinds]
+    def live(self, kind: str) -> list[Handle]:
+        return list(self._live[kind])
+
+    def children(self, handle: Handle) -> list[Handle]:
+        """The live handles that were made on this one."""
+        return list(self._children.get(handle, ()))
 
     def check(self, call: str, target: Handle | None = None) -> Fault | None:
         kind = CALLS[call].takes
@@ -107,7 +116,7 @@ class Machine:
             makers = " or ".join(name for name, made in CALLS.items() if made.makes == kind)
             given = target.name if target else "a null handle"
             message = f"{call} needs a {kind} handle, but got {given}"
-            return fault(
+            return _fault(
                 "invalid_handle", message, f"pass what a successful {makers} gave", invalid
             )
         if target.state != "live":
@@ -118,12 +127,12 @@ class Machine:
             why = "came from a context binary" if target.from_binary else "is finalized"
             message = f"{call} would change {target.name}, which {why}"
             fix = "change the model, generate the binary again, and create a new context"
-            return fault("context_immutable", message, fix, _EDITS[call])
+            return _fault("context_immutable", message, fix, _EDITS[call])
         if call == "QnnGraph_execute" and not target.finalized:
             why = "; on LPAI a retrieved graph needs it too" if target.from_binary else ""
             message = f"{target.name} is executed without QnnGraph_finalize{why}"
             fix = "call QnnGraph_finalize once, after the graph's configuration"
-            return fault(
+            return _fault(
                 "execute_before_finalize", message, fix, "QNN_GRAPH_ERROR_GRAPH_NOT_FINALIZED"
             )
         return None
@@ -131,54 +140,74 @@ class Machine:
     def apply(self, call: str, target: Handle | None = None, name: str = "") -> Handle | None:
         """Carry out the call. If it makes a handle, give that one, under ``name``."""
         if target and call == _FREED_BY.get(target.kind):
-            self._free(target)
+            self._retire(target, "freed")
         elif target and call == "QnnGraph_finalize":
             target.finalized = True
-        if not (kind := CALLS[call].makes):
+        kind = CALLS[call].makes
+        if not kind:
             return None
-        if call == "QnnGraph_retrieve":
-            for graph in self.live("graph"):
-                if graph.parent is target and graph.name == name:
-                    return graph
+        if call == "QnnGraph_retrieve" and (target, name) in self._graphs:
+            return self._graphs[target, name]
+
         made = Handle(kind, name, target)
         made.from_binary = call in ("QnnContext_createFromBinary", "QnnGraph_retrieve")
         made.finalized = call == "QnnGraph_retrieve" and not self.finalize_after_retrieve
         self.handles.append(made)
-        self._live.append(made)
+        self._live[kind][made] = None
+        if target:
+            self._children[target][made] = None
+        if kind == "graph":
+            self._graphs.setdefault((target, name), made)
         return made
 
     def leaks(self) -> list[tuple[Handle, Finding]]:
         """What is still live. A graph has no free call: it goes with its context."""
         found = []
-        for handle in reversed(self.live(*_FREED_BY)):
-            fix = f"call {_FREED_BY[handle.kind]} on it before the program ends"
-            message = f"{handle.name} is never freed"
-            found.append((handle, Finding("resource_leak", "error", message, fix)))
+        for handle in reversed(self.handles):
+            if handle.state == "live" and handle.kind in _FREED_BY:
+                fix = f"call {_FREED_BY[handle.kind]} on it before the program ends"
+                message = f"{handle.name} is never freed"
+                found.append((handle, Finding("resource_leak", "error", message, fix)))
         return found
 
-    def _free(self, target: Handle) -> None:
-        for handle in self._live:
-            if target in (handle, handle.parent, handle.root):
-                orphan = target.kind == "backend" and handle is not target
-                handle.state = "orphaned" if orphan else "freed"
-        self._live = [handle for handle in self._live if handle.state == "live"]
+    def orphans(self) -> list[Finding]:
+        """Notes on the contexts that lost their backend. The error came at QnnBackend_free."""
+        found = []
+        for handle in self.handles:
+            if handle.state == "orphaned" and handle.kind == "context":
+                message = f"{handle.name} is left behind: {handle.root.name} was freed under it"
+                found.append(
+                    Finding("resource_leak", "note", message, "free it before the backend")
+                )
+        return found
+
+    def _retire(self, handle: Handle, state: Literal["freed", "orphaned"]) -> None:
+        for child in self.children(handle):
+            self._retire(child, "orphaned" if handle.kind == "backend" else state)
+        handle.state = state
+        del self._live[handle.kind][handle]
+        if handle.parent:
+            del self._children[handle.parent][handle]
 
     def _too_early(self, call: str, target: Handle) -> Fault | None:
-        first = []
-        if target.kind == "system":
-            # A second system context is a passing reader of metadata, not the application's own.
-            first = self.live("context") if self.live("system") == [target] else []
-        elif target.kind == "backend":
-            first = [context for context in self.live("context") if context.parent is target]
-            first += self.live("system") if self.live("backend") == [target] else []
+        is_last = len(self._live[target.kind]) == 1
+        if target.kind == "backend":
+            first = self.children(target) + (self.live("system") if is_last else [])
+        elif target.kind == "system" and is_last:  # any other is a passing reader of metadata
+            first = self.live("context")
+        else:
+            first = []
         if not first:
             return None
-        names = " and ".join(handle.name for handle in first)
-        message = f"{call} frees {target.name} while {names} {'are' if first[1:] else 'is'} live"
+        names = [handle.name for handle in first[:_MOST_NAMED]]
+        if unnamed := len(first) - len(names):
+            names.append(f"{unnamed:,} more")
+        verb = "is" if len(first) == 1 else "are"
+        message = f"{call} frees {target.name} while {' and '.join(names)} {verb} live"
         fix = (
             f"call {_FREED_BY[first[0].kind]} first: the order is context, system context, backend"
         )
-        return fault("teardown_order", message, fix, SUCCESS)
+        return _fault("teardown_order", message, fix, SUCCESS)
 
 
 def _dead(call: str, target: Handle, status: str) -> Fault:
@@ -186,13 +215,18 @@ def _dead(call: str, target: Handle, status: str) -> Fault:
     if call == _FREED_BY.get(target.kind):
         if orphaned:  # the error was reported at QnnBackend_free; this is where it shows
             message = f"{call} comes too late: {target.name} died with {target.root.name}"
-            return fault("teardown_order", message, "free it before the backend", status, "note")
+            return _fault("teardown_order", message, "free it before the backend", status, "note")
         message = f"{call} frees {target.name} a second time"
         fix = "give the handle one owner, and set it to null when it is freed"
-        return fault("teardown_order", message, fix, status)
-    owner = target.root if orphaned else target.parent if target.kind == "graph" else None
-    gone = f"{target.name} after {owner.name if owner else 'it'} was freed"
+        return _fault("teardown_order", message, fix, status)
+    if orphaned:
+        freed = target.root.name
+    elif target.kind == "graph" and target.parent:
+        freed = target.parent.name
+    else:
+        freed = "it"
+    gone = f"{target.name} after {freed} was freed"
     again = "a new context from the binary" if target.parent else "a new one"
-    return fault(
+    return _fault(
         "use_after_free", f"{call} uses {gone}", f"free it later, or create {again}", status
     )
