@@ -1,22 +1,26 @@
 """One box for a question, a log, a config or a trace, and a guided path for those with none."""
 
+import io
 import sys
-from collections.abc import Callable
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 import ipywidgets
 
-from lpaikit import config, trace, troubleshoot
-from lpaikit._text import decode
-from lpaikit.config._review import review
 from lpaikit.errors import InputError
+from lpaikit.troubleshoot import MAX_UPLOAD_BYTES, intake
 from lpaikit.widgets import _cards
 from lpaikit.widgets._cards import EXAMPLES
+from lpaikit.widgets._guided_path import GuidedPath, button, show
+from lpaikit.widgets._page import Copyable, live_region
 
-_LIMIT = f"{troubleshoot.MAX_UPLOAD_BYTES // 10**6} MB"
+_LIMIT = f"{MAX_UPLOAD_BYTES // 10**6} MB"
+_TOO_LARGE = (
+    f"It is over this page's limit of {_LIMIT}. Paste the lines around the failure, "
+    "or run: lpaikit diagnose FILE"
+)
 _MODES = {"Not stated": None, "x86 simulator": "x86", "FastRPC": "fastrpc", "Direct": "direct"}
-_PASTED = "pasted text"
 
 
 def troubleshooter() -> Any:
@@ -26,82 +30,86 @@ def troubleshooter() -> Any:
 
 class _Troubleshooter(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self) -> None:
-        hint = "Describe the problem, or paste a log, a config or a Saver trace"
+        hint = "Describe the problem, or paste a log, a config, a Saver trace or all of them"
         self.text = ipywidgets.Textarea(placeholder=hint, rows=7, layout={"width": "auto"})
         self.upload = ipywidgets.FileUpload(description="Open files", multiple=True)
+        self.remove = button("Remove files", self._remove_files)
         self.mode = ipywidgets.Dropdown(description="Mode", options=_MODES)
         self.backend = ipywidgets.Dropdown(description="Rules of", options=["LPAI", "HTP"])
+        self.said = live_region()
         self.result = ipywidgets.HTML().add_class("lpai-ts-result")
-        self.guide = _Guide()
-        limits = f"Up to {_LIMIT} a file, or 1 MB for a config. Open related configs together."
+        self.report = Copyable()
+        self.guide = GuidedPath()
+        limits = f"Up to {_LIMIT} a file, after unpacking .gz or .zip. Open related files together."
         if sys.platform != "emscripten":
             limits += " By default, JupyterLab silently drops an upload of over 10 MB."
         examples = [
-            _button(label, partial(self._fill, example["text"]))
+            button(label, partial(self._fill, example["text"]))
             for label, example in EXAMPLES.items()
         ]
-        clear = _button("Clear", partial(self._fill, ""))
+        clear = button("Clear", partial(self._fill, ""))
         super().__init__(
             [
                 ipywidgets.HTML(_cards.STYLE, layout={"display": "none"}),
                 _row(ipywidgets.HTML(_cards.aside("Try")), *examples),
                 self.text,
-                _row(self.upload, clear, ipywidgets.HTML(_cards.aside(limits))),
+                _row(self.upload, self.remove, clear, ipywidgets.HTML(_cards.aside(limits))),
                 _row(self.mode, self.backend),
+                self.said,
                 self.result,
+                self.report,
                 self.guide,
             ]
         )
         self.add_class("lpai-ts")
-        self.text.observe(self._typed, "value")
-        for control in (self.upload, self.mode, self.backend):
+        for control in (self.text, self.upload, self.mode, self.backend):
             control.observe(self._answer, "value")
+        self.upload.on_msg(self._refused_by_the_page)
         self._answer()
 
     def _fill(self, text: str) -> None:
-        self.text.value, self.upload.value = text, ()
+        self.upload.value, self.text.value = (), text
+        self._answer()
 
-    def _typed(self, _: object) -> None:
-        if self.upload.value:
-            self.upload.value = ()  # the newer input counts, and this answers it
-        else:
-            self._answer()
+    def _remove_files(self) -> None:
+        self.upload.value = ()
+
+    def _refused_by_the_page(self, _widget: object, message: Mapping[str, str], _: object) -> None:
+        """The site turns an oversized file away unread. The files before it go too."""
+        if "refused" in message:
+            self._remove_files()
+            self._show(intake.Reading(refused={message["refused"]: _TOO_LARGE}))
 
     def _answer(self, _: object = None) -> None:
-        inputs: list[tuple[str, str | bytes]] = [(f.name, f.content) for f in self.upload.value]
-        parts, configs, traces = [], [], False
-        if not inputs and (typed := self.text.value).strip():
-            inputs = [(_PASTED, typed)]
-            parts += [_cards.aside(e["about"]) for e in EXAMPLES.values() if e["text"] == typed]
-        for name, content in inputs:
-            try:
-                text = _text(content)
-                if trace.is_trace(text):
-                    traces = True
-                    report = trace.check_text(text, self.backend.value.lower(), name)
-                    parts.append(_cards.traced(report, name, text))
-                elif config.is_config(text) or _named_as_config(name, text):
-                    configs.append((name, text))
-                elif isinstance(content, str):
-                    parts.append(_cards.answer(troubleshoot.ask(text)))
-                else:
-                    answer = troubleshoot.diagnose(bytes(content))
-                    parts.append(_cards.aside(f"Read as a log: {name}") + _cards.answer(answer))
-            except InputError as error:
-                parts.append(_cards.refusal(name, error))
-        if configs:
-            parts.append(self._check(configs))
-        _show(self.mode, bool(configs))
-        _show(self.backend, traces)
-        self.result.value = "".join(parts)
+        typed = self.text.value
+        sizes = {intake.PASTED: len(typed)} | {f.name: len(f.content) for f in self.upload.value}
+        too_large = {name: _TOO_LARGE for name, size in sizes.items() if size > MAX_UPLOAD_BYTES}
+        text = "" if intake.PASTED in too_large else typed
+        files = [
+            (file.name, io.BytesIO(file.content))
+            for file in self.upload.value
+            if file.name not in too_large
+        ]
+        reading = self._read(text, files) if text.strip() or files else intake.Reading()
+        reading.refused |= too_large
+        about = [example["about"] for example in EXAMPLES.values() if example["text"] == typed]
+        self._show(reading, "".join(map(_cards.aside, about)))
 
-    def _check(self, configs: list[tuple[str, str]]) -> str:
-        names, texts = zip(*configs, strict=True)
+    def _read(self, text: str, files: list[tuple[str, io.BytesIO]]) -> intake.Reading:
+        mode, backend = self.mode.value, self.backend.value.lower()
         try:
-            reviewed = review(texts, self.mode.value, names, paths=False)
+            return intake.read(text, files, mode=mode, backend=backend, limit=MAX_UPLOAD_BYTES)
         except InputError as error:
-            return _cards.refusal(", ".join(names), error)
-        return _cards.checked(reviewed.findings, dict(configs), reviewed.explanation())
+            names = ", ".join(name for name, _ in files) or intake.PASTED
+            return intake.Reading(refused={names: str(error)})
+
+    def _show(self, reading: intake.Reading, preface: str = "") -> None:
+        show(self.remove, bool(self.upload.value))
+        show(self.mode, bool(reading.configs))
+        show(self.backend, bool(reading.traces))
+        self.result.value = preface + _cards.reading(reading)
+        self.said.value = _cards.headline(reading)
+        self.report.show("Report for a ticket", reading.ticket())
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         words = "The troubleshooter. Without Python running, its guided path is shown as a tree."
@@ -109,76 +117,5 @@ class _Troubleshooter(ipywidgets.VBox):  # type: ignore[misc]
         return bundle | {"text/html": _cards.fallback(), "text/plain": words}
 
 
-class _Guide(ipywidgets.VBox):  # type: ignore[misc]
-    def __init__(self) -> None:
-        self.trail: list[tuple[str, str]] = []
-        self.choices: list[tuple[str, str]] = []
-        self.said = ipywidgets.HTML()
-        self.back = _button("Back", self._go_back)
-        # The same buttons serve every question, so that the keyboard's focus has somewhere to go.
-        self.buttons = [
-            _button("", partial(self._choose, place)).add_class("lpai-ts-choice")
-            for place in range(_most_choices("start"))
-        ]
-        heading = ipywidgets.HTML(_cards.GUIDE_HEADING)
-        super().__init__([heading, self.back, self.said, *self.buttons])
-        self.add_class("lpai-ts-guide")
-        self._draw()
-
-    def _choose(self, place: int) -> None:
-        self.trail += self.choices[place : place + 1]
-        self._draw().focus()
-
-    def _go_back(self) -> None:
-        del self.trail[-1:]
-        self._draw().focus()
-
-    def _draw(self) -> Any:
-        """Show the step at the trail's end, and give the button that comes next."""
-        step = troubleshoot.guide(self.trail[-1][1] if self.trail else "start")
-        said = _cards.aside(" → ".join(label for label, _ in self.trail)) if self.trail else ""
-        if isinstance(step, troubleshoot.Step):
-            self.choices, self.said.value = list(step.choices.items()), said + _cards.ask(step)
-        else:
-            self.choices, self.said.value = [], said + _cards.answer(step)
-        for button, (label, _) in zip(self.buttons, self.choices, strict=False):
-            button.description = label.replace("`", "")
-        for place, button in enumerate(self.buttons):
-            _show(button, place < len(self.choices))
-        _show(self.back, bool(self.trail))
-        return self.buttons[0] if self.choices else self.back
-
-
-def _most_choices(name: str) -> int:
-    step = troubleshoot.guide(name)
-    if not isinstance(step, troubleshoot.Step):
-        return 0
-    return max([len(step.choices), *map(_most_choices, step.choices.values())])
-
-
-def _text(content: str | bytes) -> str:
-    if len(content) > troubleshoot.MAX_UPLOAD_BYTES:
-        raise InputError(
-            f"it is over this page's limit of {_LIMIT}. Paste the lines around the failure, "
-            "or run: lpaikit diagnose FILE"
-        )
-    return content if isinstance(content, str) else decode(bytes(content))
-
-
-def _named_as_config(name: str, text: str) -> bool:
-    """An empty config, or one that is no JSON at all, has only its name to go by."""
-    return name.endswith(".conf") or (name.endswith(".json") and not text.strip())
-
-
-def _button(label: str, action: Callable[[], None]) -> Any:
-    button = ipywidgets.Button(description=label)
-    button.on_click(lambda _: action())
-    return button
-
-
 def _row(*children: Any) -> Any:
     return ipywidgets.HBox(children, layout={"flex_flow": "row wrap", "align_items": "center"})
-
-
-def _show(widget: Any, shown: bool) -> None:
-    widget.layout.display = None if shown else "none"

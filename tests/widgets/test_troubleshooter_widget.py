@@ -1,3 +1,5 @@
+import gzip
+import json
 import re
 from datetime import UTC, datetime
 from html import unescape
@@ -14,7 +16,7 @@ from lpaikit.widgets._troubleshooter import troubleshooter
 
 LOG = "starting\n<E> Stub lib id mismatch: expected (v2.28), detected (v2.25)"
 MARKUP = "<img src=x onerror=alert(1)>"
-CAUSES = {rule.id for rule in knowledge.load().rules.values() if rule.guide}
+CAUSES = set(knowledge.load().rules)
 
 
 @pytest.fixture
@@ -34,8 +36,9 @@ def rules(html):
 def click(box, label):
     def descend(parent):
         for child in getattr(parent, "children", ()):
-            yield child
-            yield from descend(child)
+            if child.layout.display != "none":
+                yield child
+                yield from descend(child)
 
     next(w for w in descend(box) if getattr(w, "description", "") == label).click()
 
@@ -116,26 +119,84 @@ def test_the_backend_decides_whether_a_trace_must_finalize(widget):
     assert "execute_before_finalize" not in rules(widget.result.value)
 
 
-def test_uploaded_configs_are_judged_together_and_typing_takes_over(widget):
+def test_uploaded_configs_are_judged_together(widget):
     files = {
         "compile.conf": config.parameters(enable_core_selection="0").encode("utf-16"),
         "run.txt": config.parameters(core_selection=2).encode("utf-8-sig"),
         "device.log": LOG.replace("\n", "\r\n").encode("utf-16"),
     }
     assert {"sdk_version_mismatch", "core_not_compiled"} <= set(rules(upload(widget, files)))
-    widget.text.value = "{}"
+
+
+@pytest.mark.parametrize("typed_first", [True, False])
+def test_words_and_files_are_read_together_in_either_order(widget, typed_first):
+    typed = config.parameters(ftrt_ratio=2)
+    widget.text.value = typed if typed_first else ""
+    upload(widget, {"run.log.gz": gzip.compress(LOG.encode())})
+    widget.text.value = typed
+    assert {"sdk_version_mismatch", "ftrt_ratio_in_tenths"} <= set(rules(widget.result.value))
+    click(widget, "Remove files")
+    assert rules(widget.result.value) == ["ftrt_ratio_in_tenths"]
+
+
+def test_an_upload_that_the_site_refuses_takes_the_last_verdict_away(widget):
+    assert "No faults found" in upload(widget, {"config.json": config.outer().encode()})
+    widget.upload._handle_custom_msg({"refused": "huge.log"}, [])
+    said = words(widget.result.value)
+    assert "Not read huge.log" in said
+    assert "No faults found" not in said
+
+
+def test_a_failure_with_no_known_cause_shows_its_first_error_and_no_diagnosis(widget):
+    widget.text.value = "I app: start\nE QnnLpai : <E> job returned 7, failed to run"
+    said = words(widget.result.value)
+    assert "first error:line 2 E QnnLpai" in said
+    assert "Not a diagnosis" in said
     assert rules(widget.result.value) == []
+
+
+def test_the_ticket_report_has_the_cause_its_line_and_its_fix(widget):
+    widget.text.value = "a private remark\n" + LOG
+    report = words(widget.report.value)
+    assert "[sdk_version_mismatch]" in report
+    assert "line 3: <E> Stub lib id mismatch" in report
+    assert "Fix: Take every file" in report
+    assert "private" not in report + widget.guide.address.value
+    click(widget, "Clear")
+    assert widget.report.layout.display == "none"
+
+
+def test_a_teams_entry_is_markdown_whose_tags_stay_text(tmp_path, monkeypatch):
+    (tmp_path / "team.toml").write_text('''format = 1
+        [rules.acme_mic]
+        title = "The <mic> is held"
+        reason = "See [the wiki](https://wiki.example/a?b&c), **not** [this](javascript:go)."
+        fix = """Run `stop <name>` on <b>each</b> board.\n\n1. first\n2. *then* 2*3*4"""
+        evidence = ["assumed"]
+        signals = ["mic pipeline is held"]''')
+    monkeypatch.setenv("LPAIKIT_TEAM_FILE", str(tmp_path / "team.toml"))
+    widget = troubleshooter()
+    widget.text.value = "E QnnLpai: mic pipeline is held"
+    for html in (
+        "The &lt;mic&gt; is held",
+        '<a href="https://wiki.example/a?b&amp;c" target="_blank">the wiki</a>',
+        "<strong>not</strong> [this](javascript:go)",
+        "<code>stop &lt;name&gt;</code> on &lt;b&gt;each&lt;/b&gt; board",
+        "<ol><li>first</li><li><em>then</em> 2*3*4</li></ol>",
+    ):
+        assert html in widget.result.value
 
 
 @pytest.mark.parametrize(
     ("content", "says"),
     [
         (b"x" * (troubleshoot.MAX_UPLOAD_BYTES + 1), "limit of 20 MB"),
+        (gzip.compress(b"x\n" * troubleshoot.MAX_UPLOAD_BYTES, 1), "limit of 20 MB"),
         (b"{" + b" " * 1_000_000 + b"}", "1,000,000"),
         (b'{"a":' * 65, "limit of 64"),
         (Random(0).randbytes(4000), "binary"),
     ],
-    ids=["oversize", "large config", "deep config", "binary"],
+    ids=["oversize", "oversize unpacked", "large config", "deep config", "binary"],
 )
 def test_unusable_files_are_refused(widget, content, says):
     said = words(upload(widget, {"file": content}))
@@ -171,14 +232,40 @@ def test_the_guided_path_reaches_every_cause_and_leads_back(widget):
     guide = widget.guide
 
     def walk():
-        yield from rules(guide.said.value)
-        for button in [b for b in guide.buttons if b.layout.display is None]:
+        yield from rules(guide.panel.said.value)
+        for button in [b for b in guide.panel.buttons if b.layout.display is None]:
             button.click()
             yield from walk()
-            guide.back.click()
+            guide.panel.back.click()
 
     assert set(walk()) == CAUSES
-    assert guide.back.layout.display == "none"
+    assert guide.panel.back.layout.display == "none"
+
+
+def test_a_second_click_on_the_same_button_answers_nothing(widget):
+    first = widget.guide.panel.buttons[0]
+    first.click()
+    first.click()
+    assert len(widget.guide.trail) == 1
+
+
+@pytest.mark.parametrize("then", [[], ["None of these"], ["The file is not valid JSON"]])
+def test_the_address_opens_the_same_step_for_a_colleague(widget, then):
+    for label in [knowledge.load().questions["config"].choice, *then]:
+        click(widget, label)
+    other = troubleshooter().guide
+    other.address._handle_custom_msg(json.loads(widget.guide.address.value)["state"], [])
+    assert other.panel.said.value == widget.guide.panel.said.value
+    assert ("Collect next" in other.panel.said.value) == (then == ["None of these"])
+    for _ in range(1 + len(then)):
+        click(other, "Back")
+    assert json.loads(other.address.value)["state"] == {}
+
+
+@pytest.mark.parametrize("step", ["rule:gone", MARKUP, "none", ""])
+def test_an_address_that_names_no_step_opens_the_start(widget, step):
+    widget.guide.address._handle_custom_msg({"step": step}, [])
+    assert widget.guide.trail == []
 
 
 def test_the_fallback_holds_the_whole_tree_and_its_links_lead_somewhere(widget):
