@@ -88,7 +88,7 @@ def fields(value, prefix=""):
     """The dotted name of every field in a JSON value."""
     if isinstance(value, list):
         return {name for item in value for name in fields(item, prefix)}
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or prefix.endswith("tell_apart."):  # its keys are data
         return set()
     inner = {name for key, item in value.items() for name in fields(item, f"{prefix}{key}.")}
     return inner | {prefix + key for key in value}

@@ -12,7 +12,8 @@ def shut_down(answer: Any) -> None:
             attempt_on(app.runtime, given, answer, app)
             if twice:
                 attempt_on(app.runtime, f"{given}, shut down a second time", answer, app)
-            attempt(f"{given}, at exit", app.runtime.exit)
+            if not app.runtime.exited:
+                attempt(f"{given}, at exit", app.runtime.exit)
 
 
 def _applications() -> Iterator[tuple[str, lifecycle.App]]:

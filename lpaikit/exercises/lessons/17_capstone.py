@@ -68,7 +68,7 @@ def _run(answer: Any, given: str, board: perf.Profile, binary: bytes) -> lifecyc
         raise Wrong(given, wanted, scores)
     if len(rt.runs) < len(frames):
         raise Wrong(given, "an inference for each frame", f"{len(rt.runs)} inferences")
-    if not any(call.name == "exit" for call in rt.calls):
+    if not rt.exited:
         attempt(given, rt.exit)
     return rt
 
