@@ -1,5 +1,8 @@
 """The model and the knowledge files against the real HTP simulator."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from lpaikit import knowledge, native
@@ -28,10 +31,13 @@ def test_a_model_that_names_the_wrong_error_is_caught(binary, monkeypatch):
     assert not conformance._compare(name, conformance._scenarios()[name], binary).agree
 
 
-def test_exactly_the_confirmed_rules_are_marked_observed(table):
+def test_only_what_htp_showed_is_marked_observed(table):
     confirmed = {row.model for row in table.values() if row.agree} - {"no error"}
+    lines = (Path(__file__).parents[1] / "cases/observed.jsonl").read_text("utf-8").splitlines()
+    logs = [case for case in map(json.loads, lines) if case["evidence"] == "observed on HTP"]
     rules = knowledge.load().rules.values()
-    assert {rule.id for rule in rules if "observed on HTP" in rule.evidence} == confirmed
+    marked = {rule.id for rule in rules if "observed on HTP" in rule.evidence}
+    assert confirmed <= marked <= confirmed | {case["cause"] for case in logs}
 
 
 def test_the_real_scores_match_the_reference(binary):
@@ -40,10 +46,16 @@ def test_the_real_scores_match_the_reference(binary):
     assert len(set(scores)) > 6 and 0 < min(scores) < max(scores) < 255  # not just clipped
 
 
-def test_the_error_codes_are_the_library_s(extra):
+def test_the_error_codes_are_the_library_s(binary):
     names = _child.isolated(_application.error_names, native.library("Htp"), list(range(1, 2**16)))
     codes = [code for code in knowledge.load().codes.values() if code.family == "QNN"]
-    assert {code.number: code.id for code in codes if code.number} == names
+    named = {code.number: code.id for code in codes if code.number and code.id.startswith("QNN_")}
+    assert named == names
+
+    # The library returns these, but has no name for them.
+    damaged = [f"QnnContext_createFromBinary {how}" for how in ("half", "text")]
+    returned = {call.code for call in native.run(["QnnBackend_create", *damaged], binary)[1:]}
+    assert {code.number for code in codes if not code.id.startswith("QNN_")} == returned
 
 
 def test_an_unknown_step_is_refused(binary):
