@@ -69,7 +69,7 @@ def _build(source: Path, stage: Path, out: Path, draft: bool) -> None:
     from lpaikit._folder import ManagedFolder
     from lpaikit.site import _stage
 
-    kept = _stage.gather(source, stage, lambda text: print(f"{TELL}{text}"))
+    kept = _stage.gather(source, stage, lambda text: print(text if draft else TELL + text))
     os.environ[knowledge.TEAM_VARIABLE] = str(stage / knowledge.TEAM_FILE)
     os.environ[STAGE_VARIABLE] = "draft" if draft else "whole"
     main(["build", "-W", "--keep-going", str(stage)], standalone_mode=False)

@@ -67,7 +67,7 @@ class _Ledger:
         return [app.config.root_doc]  # it lists the exercises of all the others
 
     def settle(self, app: Sphinx, error: Exception | None) -> None:
-        if error is None and not app.statuscode:
+        if error is None and not app._warncount:  # the status is not set until later
             outline = self._state["outline"] if app.config.lpai_draft else self._outline
             self._save(in_doubt=[], outline=outline)
             _remove_leftovers(app)
