@@ -103,24 +103,26 @@ static void *load_function(void **library, const char *path, const char *name) {
 
 /* region providers */
 static bool find_backend(struct client *c, const char *path) {
+    const char *call = "QnnInterface_getProviders";
     Qnn_ErrorHandle_t (*get_providers)(const QnnInterface_t ***, uint32_t *) =
-        load_function(&c->backend_library, path, "QnnInterface_getProviders");
+        load_function(&c->backend_library, path, call);
     const QnnInterface_t **providers = NULL;
     uint32_t count = 0;
-    if (!get_providers || !ok(get_providers(&providers, &count), "QnnInterface_getProviders"))
+    if (!get_providers || !ok(get_providers(&providers, &count), call))
         return false;
 
     for (uint32_t i = 0; i < count; i++) {
         uint32_t id = providers[i]->backendId;
-        /* HTP and Saver are let in so that you can try this program, and trace it, on a PC. */
+        /* HTP and Saver are let in, so that you can try and trace this on a PC. */
         bool wanted = id == QNN_LPAI_BACKEND_ID || id == HTP_ID || id == SAVER_ID;
-        if (wanted && providers[i]->apiVersion.coreApiVersion.major == QNN_API_VERSION_MAJOR) {
+        uint32_t major = providers[i]->apiVersion.coreApiVersion.major;
+        if (wanted && major == QNN_API_VERSION_MAJOR) {
             c->backend_id = id;
             c->qnn = providers[i]->QNN_INTERFACE_VER_NAME; /* the table of functions */
             return true;
         }
     }
-    return fail("%s has %u providers, and none is LPAI of this API version", path, count);
+    return fail("%s has %u providers; none is LPAI of this API version", path, count);
 }
 /* endregion */
 
@@ -143,7 +145,7 @@ static bool find_system(struct client *c, const char *path) {
 }
 
 /* region hardware */
-/* "target_env" and "enable_hw_ver", in C. Only the simulator is told: a device knows itself. */
+/* "target_env" and "enable_hw_ver", in C. A device need not be told. */
 static Qnn_ErrorHandle_t create_simulator(struct client *c) {
     QnnLpaiBackend_CustomConfigHwInfo_t hardware = {
         .lpaiTarget = QNN_LPAI_BACKEND_TARGET_X86,
@@ -151,7 +153,8 @@ static Qnn_ErrorHandle_t create_simulator(struct client *c) {
     };
     QnnLpaiBackend_CustomConfig_t pair = {
         .option = QNN_LPAI_BACKEND_CUSTOM_CFG_HW_INFO, .config = &hardware};
-    QnnBackend_Config_t entry = {.option = QNN_BACKEND_CONFIG_OPTION_CUSTOM, .customConfig = &pair};
+    QnnBackend_Config_t entry = {
+        .option = QNN_BACKEND_CONFIG_OPTION_CUSTOM, .customConfig = &pair};
     const QnnBackend_Config_t *configs[] = {&entry, NULL};
     return c->qnn.backendCreate(NULL /* log */, configs, &c->backend);
 }
@@ -176,7 +179,7 @@ static bool ask_alignment(struct client *c) {
         return true;
 
     QnnLpaiBackend_BufferAlignmentReq_t need = {0};
-    /* NOT ESTABLISHED: the names of these two wrappers, which follow those for a graph. */
+    /* NOT ESTABLISHED: these two wrappers' names, which follow a graph's. */
     QnnLpaiBackend_CustomProperty_t pair = {
         .option = QNN_LPAI_BACKEND_GET_PROP_ALIGNMENT_REQ, .property = &need};
     QnnBackend_Property_t entry = {
@@ -198,7 +201,8 @@ static size_t align_up(size_t value, size_t n) {
 
 /* A buffer of zeros that meets both demands: where it starts, and how long it is. */
 static bool allocate(const struct client *c, size_t size, void **buffer) {
-    size_t start = c->start_alignment > sizeof(void *) ? c->start_alignment : sizeof(void *);
+    size_t least = sizeof(void *); /* posix_memalign takes no less */
+    size_t start = c->start_alignment > least ? c->start_alignment : least;
     size_t padded = align_up(size, c->size_alignment);
     if (posix_memalign(buffer, start, padded) != 0)
         return fail("cannot allocate %zu bytes at a multiple of %zu", padded, start);
@@ -300,9 +304,9 @@ static bool check_tensor(const Qnn_Tensor_t *tensor) {
 }
 
 /* region tensors */
-/* The descriptions belong to the system context, so point copies of them at our buffers. */
-static bool copy_tensors(struct client *c, const Qnn_Tensor_t *described, uint32_t count,
-                         struct tensors *ours) {
+/* The system context owns the descriptions, so point copies at our buffers. */
+static bool copy_tensors(struct client *c, const Qnn_Tensor_t *described,
+                         uint32_t count, struct tensors *ours) {
     ours->at = calloc(count, sizeof *ours->at);
     if (!ours->at)
         return fail("cannot allocate %u tensors", count);
@@ -317,7 +321,7 @@ static bool copy_tensors(struct client *c, const Qnn_Tensor_t *described, uint32
         ours->at[i] = described[i];
         ours->at[i].v1.memType = QNN_TENSORMEMTYPE_RAW;
         ours->at[i].v1.clientBuf.data = buffer;
-        /* NOT ESTABLISHED: whether LPAI wants the padded size here. HTP takes the exact one. */
+        /* NOT ESTABLISHED: whether LPAI wants the padded size here. */
         ours->at[i].v1.clientBuf.dataSize = (uint32_t)bytes;
         ours->count++;
     }
@@ -376,13 +380,15 @@ static bool use_first_graph(struct client *c, const QnnSystemContext_BinaryInfo_
 
 /* region persistent_binary */
 static bool create_context(struct client *c) {
-    /* Direct mode needs a promise that c->binary stays where it is until QnnContext_free. */
+    /* Direct mode needs a promise that c->binary stays until QnnContext_free. */
     QnnContext_Config_t promise = {
         .option = QNN_CONTEXT_CONFIG_PERSISTENT_BINARY, .isPersistentBinary = 1};
-    const QnnContext_Config_t *configs[] = {on_lpai(c) && MODE == DIRECT ? &promise : NULL, NULL};
-    return ok(c->qnn.contextCreateFromBinary(c->backend, NULL /* device */, configs, c->binary,
-                                             c->binary_size, &c->context, NULL /* profile */),
-              "QnnContext_createFromBinary");
+    bool needed = on_lpai(c) && MODE == DIRECT;
+    const QnnContext_Config_t *configs[] = {needed ? &promise : NULL, NULL};
+    Qnn_ErrorHandle_t status = c->qnn.contextCreateFromBinary(
+        c->backend, NULL /* device */, configs, c->binary, c->binary_size, &c->context,
+        NULL /* profile */);
+    return ok(status, "QnnContext_createFromBinary");
 }
 /* endregion */
 
@@ -392,8 +398,8 @@ static bool load(struct client *c, const char *path) {
     Qnn_ContextBinarySize_t info_size = 0;
     return ask_alignment(c)
         && read_binary(c, path) /* into an aligned buffer */
-        && ok(c->sys.systemContextGetBinaryInfo(c->system, c->binary, c->binary_size, &info,
-                                                &info_size),
+        && ok(c->sys.systemContextGetBinaryInfo(c->system, c->binary, c->binary_size,
+                                                &info, &info_size),
               "QnnSystemContext_getBinaryInfo")
         && use_first_graph(c, info) /* its name, and buffers for its tensors */
         && create_context(c);       /* QnnContext_createFromBinary */
@@ -402,7 +408,8 @@ static bool load(struct client *c, const char *path) {
 
 /* region retrieve */
 static bool retrieve(struct client *c) {
-    return ok(c->qnn.graphRetrieve(c->context, c->graph_name, &c->graph), "QnnGraph_retrieve");
+    return ok(c->qnn.graphRetrieve(c->context, c->graph_name, &c->graph),
+              "QnnGraph_retrieve");
 }
 /* endregion */
 
@@ -412,7 +419,8 @@ static bool retrieve(struct client *c) {
 /* Every LPAI option is wrapped twice, and passed in a list that ends with null. */
 static bool set_config(struct client *c, uint32_t option, void *payload) {
     QnnLpaiGraph_CustomConfig_t pair = {.option = option, .config = payload};
-    QnnGraph_Config_t entry = {.option = QNN_GRAPH_CONFIG_OPTION_CUSTOM, .customConfig = &pair};
+    QnnGraph_Config_t entry = {
+        .option = QNN_GRAPH_CONFIG_OPTION_CUSTOM, .customConfig = &pair};
     const QnnGraph_Config_t *configs[] = {&entry, NULL};
     return ok(c->qnn.graphSetConfig(c->graph, configs), "QnnGraph_setConfig");
 }
@@ -427,7 +435,8 @@ static bool ask_size(struct client *c, uint32_t option, uint32_t *size) {
 }
 
 /* region memories */
-static bool give_memory(struct client *c, uint32_t question, uint32_t option, void **buffer) {
+static bool give_memory(struct client *c, uint32_t question, uint32_t option,
+                        void **buffer) {
     uint32_t size = 0;
     if (!ask_size(c, question, &size)) /* QnnGraph_getProperty */
         return false;
@@ -465,7 +474,7 @@ static bool set_performance(struct client *c) {
 static bool set_affinity(struct client *c) {
     QnnLpaiGraph_CoreAffinity_t cores = QNN_LPAI_GRAPH_CORE_AFFINITY_INIT;
     cores.affinity = QNN_LPAI_GRAPH_CORE_AFFINITY_SOFT;
-    cores.coreSelection = CORE_SELECTION; /* a mask: 0 is any core, 1 is core 0, 2 is core 1 */
+    cores.coreSelection = CORE_SELECTION; /* a mask: 1 is core 0, 2 core 1, 0 any */
     return set_config(c, QNN_LPAI_GRAPH_SET_CFG_CORE_AFFINITY, &cores);
 }
 /* endregion */
@@ -483,7 +492,7 @@ static bool configure(struct client *c) {
 /* region finalize */
 static bool finalize(struct client *c) {
     if (c->backend_id == HTP_ID)
-        return true; /* HTP refuses this call for a graph from a binary. LPAI needs it. */
+        return true; /* LPAI needs this call. HTP refuses it for a loaded graph. */
     return ok(c->qnn.graphFinalize(c->graph, NULL /* profile */, NULL /* signal */),
               "QnnGraph_finalize");
 }
@@ -493,11 +502,12 @@ static bool finalize(struct client *c) {
 
 /* region execute */
 static bool execute(struct client *c) {
-    Qnn_ErrorHandle_t status = c->qnn.graphExecute(c->graph, c->inputs.at, c->inputs.count,
-                                                   c->outputs.at, c->outputs.count,
-                                                   NULL /* profile */, NULL /* signal */);
-    /* NOT ESTABLISHED: how to wait. The FAQ says that this call returns early by default, and
-     * points to examples/QNN/SampleApp/SampleAppLPAI in the SDK. Put that sample's wait here. */
+    Qnn_ErrorHandle_t status = c->qnn.graphExecute(
+        c->graph, c->inputs.at, c->inputs.count, c->outputs.at, c->outputs.count,
+        NULL /* profile */, NULL /* signal */);
+    /* NOT ESTABLISHED: how to wait. The FAQ says that this call returns early by
+     * default, and points to examples/QNN/SampleApp/SampleAppLPAI in the SDK. Put that
+     * sample's wait here. */
     return ok(status, "QnnGraph_execute");
 }
 /* endregion */
@@ -507,7 +517,7 @@ static void feed_back(struct client *c) {
     for (const struct state *state = STATES; state->input; state++) {
         const Qnn_TensorV1_t *from = find_tensor(&c->outputs, state->output);
         Qnn_TensorV1_t *to = find_tensor(&c->inputs, state->input);
-        /* Not memcpy: each end has its own scale and offset, so the same code is another value. */
+        /* Not memcpy: each end has its own scale and offset. */
         for (size_t i = 0, length = length_of(to); i < length; i++)
             set_value(to, i, get_value(from, i));
     }
@@ -618,11 +628,11 @@ static bool run_frames(struct client *c, const char *input_list, const char *out
 }
 
 /* region teardown */
-/* Safe after a failure at any step: it frees what was made, and goes on if a free fails. */
+/* Safe after any failure: it frees what was made, and goes on if a free fails. */
 static bool tear_down(struct client *c) {
     bool clean = true;
     if (c->context) /* its graphs go with it */
-        clean &= ok(c->qnn.contextFree(c->context, NULL /* profile */), "QnnContext_free");
+        clean &= ok(c->qnn.contextFree(c->context, NULL), "QnnContext_free");
     if (c->system)
         clean &= ok(c->sys.systemContextFree(c->system), "QnnSystemContext_free");
     if (c->backend)
