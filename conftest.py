@@ -35,7 +35,8 @@ def pytest_collection_modifyitems(items):
     for path in {item.path for item in items if item.path.suffix == ".ipynb"}:
         needs = json.loads(path.read_bytes())["metadata"].get("lpaikit", {}).get("requires")
         if needs and not find_spec(needs):
-            skip = pytest.mark.skip(reason=f"needs {needs}: run make test EXTRAS=qnn")
+            extra = "qnn" if "qnn" in needs else "onnx"
+            skip = pytest.mark.skip(reason=f"needs {needs}: run make test EXTRAS={extra}")
             for cell in (item for item in items if item.path == path):
                 cell.add_marker(skip)
 

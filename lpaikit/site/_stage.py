@@ -5,22 +5,22 @@ from pathlib import Path
 
 from lpaikit import knowledge
 from lpaikit._folder import ManagedFolder
-from lpaikit.site import _layout, pages
+from lpaikit.site import layout, pages
 
 
 def gather(source: Path, stage: Path, tell: Callable[[str], None]) -> list[Path]:
     """Return the generated pages that the user has changed, which are built as they are."""
-    team = _layout.team_file(source)
+    team = layout.team_file(source)
     generated = pages.render(source, knowledge.load(team))
     copies = ManagedFolder(source, "pages")
     if copies.manifest.exists() and (team is None or team.parent == source):
         copies.update(generated)  # JupyterLab shows these
-    written, machinery = _layout.content(source), _layout.machinery()
+    written, machinery = layout.content(source), layout.machinery()
     files = generated | written | machinery
     # Even an empty file, or a notebook would look for one in the folders above the stage.
     files[knowledge.TEAM_FILE] = team.read_bytes() if team else b"format = 1\n"
     if team:
-        files |= _layout.exercises(team)
+        files |= layout.exercises(team)
     _mirror(files, stage)
 
     if team and team.parent != source:

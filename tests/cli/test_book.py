@@ -13,7 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lpaikit import knowledge
 from lpaikit.cli import main
-from lpaikit.site import _build, _layout, _serve
+from lpaikit.site import build, layout, serve
 
 ROOT = Path(__file__).parent.parent.parent
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
@@ -61,7 +61,7 @@ def test_the_starter_file_loads_as_it_is_and_with_its_examples(tmp_path):
 
 def test_an_upgrade_updates_only_what_the_user_left_alone(tmp_path, monkeypatch, capsys):
     release, folder = small_book(tmp_path / "release"), tmp_path / "lab"
-    monkeypatch.setattr(_layout, "RELEASE", release)
+    monkeypatch.setattr(layout, "RELEASE", release)
     lab(folder)
     mine = {"book/intro.md": "# Mine", "lpaikit.toml": "format = 1", "notebooks/notes.txt": "mine"}
     for name, text in mine.items():
@@ -85,7 +85,7 @@ def test_an_upgrade_updates_only_what_the_user_left_alone(tmp_path, monkeypatch,
     ],
 )
 def test_a_wrong_folder_is_refused_and_nothing_changes(tmp_path, monkeypatch, capsys, words, says):
-    monkeypatch.setattr(_layout, "RELEASE", small_book(tmp_path))
+    monkeypatch.setattr(layout, "RELEASE", small_book(tmp_path))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a-file").write_text("mine")
     before = snapshot(tmp_path)
@@ -152,10 +152,10 @@ def test_a_site_keeps_the_users_files_and_outlives_failed_builds(tmp_path, monke
 
 def test_a_stage_is_never_inside_a_wheel_or_the_site(tmp_path, monkeypatch):
     source = small_book(tmp_path / "book")
-    with _build.folders(source, source / "_build") as where:
+    with build.folders(source, source / "_build") as where:
         assert not where.stage.is_relative_to(source)
-    monkeypatch.setattr(_layout, "IN_WHEEL", source)
-    with _build.folders(source, tmp_path / "site") as where:
+    monkeypatch.setattr(layout, "IN_WHEEL", source)
+    with build.folders(source, tmp_path / "site") as where:
         assert where.stage.is_dir() and not where.stage.is_relative_to(source)
     assert not where.stage.exists()
 
@@ -164,7 +164,7 @@ def test_the_server_is_on_loopback_and_steps_round_a_busy_port(tmp_path):
     (tmp_path / "index.html").write_text("hello")
     with (
         socket.create_server(("127.0.0.1", 0)) as busy,
-        _serve.open_server(tmp_path, busy.getsockname()[1]) as server,
+        serve.open_server(tmp_path, busy.getsockname()[1]) as server,
     ):
         assert server.server_address[0] == "127.0.0.1"
         threading.Thread(target=server.handle_request).start()

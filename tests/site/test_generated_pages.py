@@ -15,7 +15,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from lpaikit import config, knowledge
 from lpaikit.cli import main
 from lpaikit.errors import InputError
-from lpaikit.site import _layout, _markdown, pages
+from lpaikit.site import _markdown, layout, pages
 from lpaikit.site._lessons import headings
 
 ROOT = Path(__file__).parent.parent.parent
@@ -70,7 +70,7 @@ def add_lesson(root, *cells):
 def book(tmp_path_factory):
     """A new checkout's, after ``lpaikit lab .``."""
     root = tmp_path_factory.mktemp("checkout")
-    for name, data in _layout.content(ROOT).items():
+    for name, data in layout.content(ROOT).items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(data)
     for folder in ("book/_ext", "lpaikit"):

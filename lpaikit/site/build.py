@@ -16,7 +16,7 @@ import psutil  # type: ignore[import-untyped]
 from lpaikit._folder import ManagedFolder
 from lpaikit._text import ESCAPE_CODES
 from lpaikit.errors import InputError
-from lpaikit.site import _jupyter_book, _layout
+from lpaikit.site import _jupyter_book, layout
 
 _LONG_STEP = re.compile(r"\[\d+/\d+\] Running |Fetching |Starting the browser's Python")
 _WARNING = re.compile(r"^.*\b(?:WARNING|ERROR|CRITICAL): .*", re.M)
@@ -46,11 +46,11 @@ def folders(source: Path, out: Path) -> Iterator[Folders]:
     if not (source / "_toc.yml").is_file():
         raise InputError(f"{source} has no _toc.yml; give a folder that 'lpaikit lab' made")
     stage = source.resolve() / "_build" / "stage"
-    if _layout.holds(source, out) or out.resolve().is_relative_to(stage):
+    if layout.holds(source, out) or out.resolve().is_relative_to(stage):
         raise InputError(f"{out} is among the book's sources; give another folder")
     ManagedFolder(out, "site")  # a folder that cannot take the site is refused before the wait
     would_be_published = stage.is_relative_to(out.resolve())
-    if source != _layout.IN_WHEEL and os.access(source, os.W_OK) and not would_be_published:
+    if source != layout.IN_WHEEL and os.access(source, os.W_OK) and not would_be_published:
         stage.mkdir(parents=True, exist_ok=True)
         (stage.parent / ".gitignore").write_text("*\n")
         yield Folders(source, stage, out)

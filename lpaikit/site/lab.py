@@ -6,7 +6,7 @@ from pathlib import Path
 from lpaikit import knowledge
 from lpaikit._folder import ManagedFolder
 from lpaikit.errors import InputError
-from lpaikit.site import _layout, pages
+from lpaikit.site import layout, pages
 
 _STARTER = Path(__file__).parent / "templates" / knowledge.TEAM_FILE
 
@@ -16,9 +16,9 @@ def copy_book(folder: Path) -> list[Path]:
     is_checkout = (folder / "book/_ext").is_dir() and (folder / "lpaikit").is_dir()
     if is_checkout:  # it lacks only the generated pages
         return [folder / name for name in pages.write(folder)]
-    if folder.resolve() == _layout.RELEASE.resolve() or _layout.holds(_layout.RELEASE, folder):
+    if folder.resolve() == layout.RELEASE.resolve() or layout.holds(layout.RELEASE, folder):
         raise InputError(f"{folder} holds the book's originals; give another folder")
-    kept = ManagedFolder(folder, "lab").update(_layout.content(_layout.RELEASE))
+    kept = ManagedFolder(folder, "lab").update(layout.content(layout.RELEASE))
     # The team's file is in no manifest: once it exists, it is never touched.
     with suppress(FileExistsError), (folder / knowledge.TEAM_FILE).open("xb") as file:
         file.write(_STARTER.read_bytes())

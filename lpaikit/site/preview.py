@@ -11,15 +11,15 @@ import watchfiles
 
 from lpaikit._folder import ManagedFolder
 from lpaikit.errors import InputError
-from lpaikit.site import _layout, _serve
-from lpaikit.site._build import Build, BuildError, Folders
+from lpaikit.site import layout, serve
+from lpaikit.site.build import Build, BuildError, Folders
 
 _QUIET_SECONDS = 2
 
 
 class Preview:
     def __init__(self, where: Folders, tell: Callable[[str], None]) -> None:
-        self._news = _serve.News()
+        self._news = serve.News()
         self._where, self._tell = where, tell
         self._saved = threading.Event()
         self._spare = Build()
@@ -29,9 +29,9 @@ class Preview:
         with self._watching():
             self._run(self._spare, self._tell)
             self._spare = Build()
-            server = _serve.open_server(self._where.out, news=self._news)
-            with server, _serve.in_background(server):
-                self._tell(f"Each save rebuilds the site. {_serve.invitation(server)}")
+            server = serve.open_server(self._where.out, news=self._news)
+            with server, serve.in_background(server):
+                self._tell(f"Each save rebuilds the site. {serve.invitation(server)}")
                 self._follow_saves()
 
     @contextmanager
@@ -81,7 +81,7 @@ class Preview:
         return True
 
     def _watch(self, done: threading.Event) -> None:
-        inputs = _layout.inputs(self._where.source)
+        inputs = layout.inputs(self._where.source)
         while not done.is_set():
             folders = _folders_of(inputs)
             for _ in watchfiles.watch(
@@ -98,7 +98,7 @@ class Preview:
 
     def _matters(self, path: Path, inputs: list[Path]) -> bool:
         names = [path.relative_to(top) for top in inputs if path.is_relative_to(top)]
-        if not names or _layout.is_litter(names[0]):
+        if not names or layout.is_litter(names[0]):
             return False
         source = self._where.source.resolve()
         with suppress(ValueError, OSError):  # the build itself writes the generated pages
@@ -110,7 +110,5 @@ def _folders_of(inputs: list[Path]) -> set[Path]:
     """Each input's own folders, and the one that holds it, but not the rest of what that holds."""
     folders = {top.parent for top in inputs}
     for top in inputs:
-        folders |= {
-            path for path in top.glob("**/") if not _layout.is_litter(path.relative_to(top))
-        }
+        folders |= {path for path in top.glob("**/") if not layout.is_litter(path.relative_to(top))}
     return set(filter(Path.is_dir, folders))
