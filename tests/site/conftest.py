@@ -1,13 +1,32 @@
-"""The built site, a server for it, and Chromium pages that may not leave it."""
+"""The built site, a server for it, and browser pages that may not leave it.
 
+Tests run in Chromium, and those marked ``firefox_too`` in both browsers. To run any test in
+Firefox alone, set ``LPAIKIT_BROWSER=firefox``.
+"""
+
+import os
+import shutil
+from functools import cache
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.site import harness
 
 expect.set_options(timeout=60_000)
+
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+CHOSEN = os.environ.get("LPAIKIT_BROWSER")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "firefox_too: a browser test that runs in both browsers")
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("firefox_too") and not CHOSEN:
+        metafunc.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 
 @pytest.fixture(scope="session")
@@ -22,11 +41,31 @@ def base_url(site):
 
 
 @pytest.fixture(scope="session")
-def browser():
-    if not harness.CHROMIUM:
-        pytest.skip("the browser tests need Chromium: no 'chromium' is on the PATH")
+def launch():
+    """Starts each browser once, when a test first needs it."""
+
+    @cache
+    def launch(name):
+        if not {"chromium": harness.CHROMIUM, "firefox": FIREFOX}[name]:
+            pytest.skip(f"this test needs a browser: no {name!r} is on the PATH")
+        if name == "chromium":
+            return playwright.chromium.launch(executable_path=harness.CHROMIUM)
+        # This channel speaks WebDriver BiDi, so it drives the Firefox that readers have.
+        firefox = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+        try:
+            firefox.new_context().close()
+        except Error as error:
+            firefox.close()
+            pytest.skip(f"this Playwright cannot drive Firefox {firefox.version}: {error.message}")
+        return firefox
+
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=harness.CHROMIUM)
+        yield launch
+
+
+@pytest.fixture
+def browser(request, launch):
+    return launch(getattr(request, "param", CHOSEN or "chromium"))
 
 
 @pytest.fixture

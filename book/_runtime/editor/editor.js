@@ -1,13 +1,21 @@
 // The code editor. The build bundles this with CodeMirror, and a page loads it on first use.
 import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 import { pythonLanguage } from "@codemirror/lang-python";
-import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import {
+  bracketMatching,
+  forceParsing,
+  indentOnInput,
+  indentUnit,
+  syntaxHighlighting,
+} from "@codemirror/language";
 import { Compartment } from "@codemirror/state";
 import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 
 const PYTHON = [pythonLanguage, syntaxHighlighting(classHighlighter), indentOnInput()];
 const FAULTY = Decoration.line({ class: "lpai-faulty" });
+// On a busy machine the parser can lag behind the keys, and the new line would not be indented.
+const PARSE_FIRST = { key: "Enter", run: (view) => void forceParsing(view, view.state.doc.length, 500) };
 
 export class Editor {
   #view;
@@ -25,7 +33,7 @@ export class Editor {
         history(),
         bracketMatching(),
         indentUnit.of("    "),
-        keymap.of([...defaultKeymap, ...historyKeymap, indentWithTab]),
+        keymap.of([PARSE_FIRST, ...defaultKeymap, ...historyKeymap, indentWithTab]),
         this.#fault.of([]),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({
