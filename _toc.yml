@@ -24,6 +24,7 @@ parts:
   - caption: Reference
     chapters:
       - glob: book/reference/install
+      - glob: book/reference/running-cells
       - glob: book/reference/cli
       - glob: book/reference/troubleshooter
       - glob: book/reference/config

@@ -8,8 +8,9 @@
  *
  * How far to trust it. The calls that every backend shares have run on Qualcomm's HTP simulator
  * and on Saver. The LPAI-only calls were compiled, and have NEVER RUN ON LPAI. Nor has this file
- * met the SDK's headers, which are not public: where one of them spells a type or a field another
- * way, the header is right. "NOT ESTABLISHED" marks each place where more than that is in doubt.
+ * met the SDK's headers, which are not public. The layout of QNN's general structures was proved
+ * on HTP, but the spelling of their fields and macros was checked against no source: where a header
+ * differs, it is right. "NOT ESTABLISHED" marks each place where more than that is in doubt.
  */
 #define _POSIX_C_SOURCE 200809L
 
