@@ -110,11 +110,13 @@ def _nearest(found: troubleshoot.Answer) -> str:
     if not found.nearest:
         return ""
     rules = [near.rule for near in found.nearest]
-    body = "<p>Nothing that you gave shows these. They are only the most alike.</p>"
-    body += _list(f"{inline(r.symptom or r.title)}: {_rule_link(r)}" for r in rules)
+    body = _list(f"{inline(r.symptom or r.title)}: {_rule_link(r)}" for r in rules)
     if found.check:
         body += f"<p><strong>To find out:</strong> {inline(found.check)}</p>"
-    return _card("unsure", "Not a diagnosis", "The nearest entries", body)
+    if found.causes or found.topics_first:
+        return _folded("The nearest other entries, which are not a diagnosis", body)
+    caution = "<p>Nothing that you gave shows any of these. They are only the most alike.</p>"
+    return _card("unsure", "Not a diagnosis", "The nearest entries", caution + body)
 
 
 def _code(code: knowledge.ErrorCode) -> str:

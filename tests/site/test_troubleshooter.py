@@ -1,11 +1,14 @@
 """The troubleshooter on the built site. The fixtures fail a test on any request that leaves it."""
 
+import gzip
 from random import Random
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from lpaikit import config, knowledge, troubleshoot
+from lpaikit.troubleshoot import intake
 from tests.site import harness
 
 PAGE = "book/troubleshoot.html"
@@ -17,9 +20,10 @@ class Troubleshooter:
     def __init__(self, page):
         self.page, self.mount = page, page.locator(".lpai-mount")
         self.result = self.mount.locator(".lpai-ts-result")
+        self.box = self.mount.get_by_placeholder("Describe the problem")
 
     def paste(self, text):
-        self.mount.locator("textarea").fill(text)
+        self.box.fill(text)
         harness.settle(self.page)
 
     def open(self, files):
@@ -65,12 +69,16 @@ def test_links_open_the_rule_and_the_lesson_and_keep_what_was_pasted(tool):
             tool.result.get_by_role("link", name=name).first.click()
         opened.value.wait_for_url(f"**/{target}.html")
         expect(opened.value.locator("article h1")).to_be_visible()
-    expect(tool.mount.locator("textarea")).to_have_value(LOG)
+    expect(tool.box).to_have_value(LOG)
 
 
 def test_uploads(tool):
-    tool.open({"run.log": LOG.replace("\n", "\r\n").encode("utf-16")})
+    tool.open({"run.log.gz": gzip.compress(LOG.replace("\n", "\r\n").encode("utf-16"))})
     expect(tool.result).to_contain_text("line 2 <E> Stub lib id mismatch")
+    tool.paste("it does not start")
+    expect(tool.result).to_contain_text("pasted text, run.log.gz")
+    expect(tool.result).to_contain_text("line 2 <E> Stub lib id mismatch")
+    tool.paste("")
 
     files = {
         "compile.conf": config.parameters(enable_core_selection="0").encode("utf-16"),
@@ -87,7 +95,8 @@ def test_uploads(tool):
     expect(tool.result).to_contain_text("binary")
 
     tool.open({"huge.log": b"x" * (troubleshoot.MAX_UPLOAD_BYTES + 1)})
-    expect(tool.page.get_by_text("limit of 20 MB")).to_be_in_viewport()
+    expect(tool.result).to_contain_text("limit of 20 MB")
+    expect(tool.result).not_to_contain_text("model.bin")
 
 
 def test_markup_stays_text(tool):
@@ -105,7 +114,7 @@ def test_the_guided_path_by_keyboard_on_a_phone(new_page, base_url):
     page = new_page(viewport={"width": 390, "height": 800})
     page.goto(base_url + PAGE)
     guide = harness.wait_until_live(page).locator(".lpai-mount .lpai-ts-guide")
-    guide.locator(".lpai-ts-choice").first.focus()
+    guide.locator(".lpai-ts-choice:visible").first.focus()
     step = troubleshoot.guide()
     while isinstance(step, troubleshoot.Step):
         label, following = list(step.choices.items())[1]
@@ -118,6 +127,33 @@ def test_the_guided_path_by_keyboard_on_a_phone(new_page, base_url):
     expect(page.locator(":focus")).to_have_text("Back")
     Troubleshooter(page).paste(LOG + "x" * 300)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_double_click_answers_once_and_the_address_holds_only_the_step(tool):
+    page, guide = tool.page, tool.mount.locator(".lpai-ts-guide")
+    tool.paste(LOG)
+    label, step = next(iter(troubleshoot.guide().choices.items()))
+    question = troubleshoot.guide(step).question
+    guide.get_by_role("button", name=label).dblclick(delay=100)
+    harness.settle(page)
+    expect(guide).to_contain_text(question)
+    guide.get_by_role("button", name="None of these").click()
+    expect(guide).to_contain_text("Collect next")
+    page.wait_for_url(lambda url: "fits" in url)
+    assert parse_qs(urlsplit(page.url).query) == {"guide.step": [step], "guide.fits": ["none"]}
+    page.reload()
+    harness.wait_until_live(page)
+    expect(guide).to_contain_text("Collect next")
+    guide.get_by_role("button", name="Back").click()
+    expect(guide).to_contain_text(question)
+
+
+def test_one_button_copies_the_report(tool):
+    tool.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    tool.paste(LOG)
+    tool.mount.get_by_role("button", name="Copy").click()
+    expect(tool.mount.get_by_text("Copied")).to_be_visible()
+    assert tool.page.evaluate("navigator.clipboard.readText()") == intake.read(LOG).ticket()
 
 
 def test_without_javascript_the_tree_still_leads_to_a_fix(new_page, base_url):

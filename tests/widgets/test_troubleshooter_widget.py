@@ -218,14 +218,17 @@ def test_markup_stays_text(widget, text):
     assert words(html).count(MARKUP) >= 2
 
 
+@pytest.fixture(scope="module")
+def shared():
+    return troubleshooter()
+
+
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.sampled_from(list(EXAMPLES.values())), st.integers(0, 200), st.text())
-def test_no_text_raises(example, cut, more):
-    widget = troubleshooter()
-    widget.text.value = example["text"][:cut] + more + "\x1b[31m<script>"
-    assert widget.result.value
-    assert not re.search("\x1b|<script", widget.result.value)
-    widget.close()
+def test_no_text_raises(shared, example, cut, more):
+    shared.text.value = example["text"][:cut] + more + "\x1b[31m<script>"
+    assert shared.result.value
+    assert not re.search("\x1b|<script", shared.result.value + shared.report.value)
 
 
 def test_the_guided_path_reaches_every_cause_and_leads_back(widget):

@@ -13,7 +13,7 @@ from lpaikit import config, trace, troubleshoot
 from lpaikit._text import decode
 from lpaikit.errors import InputError
 from lpaikit.troubleshoot._binary import refuse_binary
-from lpaikit.troubleshoot.intake._archives import HEAD_BYTES, File, Unpacker
+from lpaikit.troubleshoot.intake._archives import HEAD_BYTES, File, unpacked
 from lpaikit.troubleshoot.intake._reading import Reading
 from lpaikit.troubleshoot.intake._splitting import Piece, Split, split
 
@@ -37,8 +37,8 @@ def read(
     """Read a text and some named files as the evidence of one trouble.
 
     Each may hold words, a log, configs and a trace, and a file may be an archive of such files.
-    One that is of no use is listed in ``refused``. An archive that proves damaged or over the
-    ``limit`` part-way through a log raises ``InputError``, since half a log can mislead.
+    One that is of no use is listed in ``refused``. A piped archive that proves damaged or over
+    the ``limit`` part-way through a log raises ``InputError``, since half a log can mislead.
     """
     sorter = _Sorter(backend, limit)
     words = sorter.text(text)
@@ -82,7 +82,7 @@ class _Sorter:
 
     def _logs_in(self, name: str, source: BinaryIO) -> Iterator[tuple[str, BinaryIO]]:
         has_text = False
-        for file in Unpacker(name, self._limit).files(name, source):
+        for file in unpacked(name, source, self._limit):
             head = decode(file.head)
             try:
                 refuse_binary(head, file.name)

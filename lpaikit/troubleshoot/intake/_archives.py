@@ -50,8 +50,20 @@ class File:
         return io.BufferedReader(_Stream(chain([self.head], rest)))
 
 
-class Unpacker:
-    """Unpacks one of the reader's files, to no more than ``limit`` bytes in all."""
+def unpacked(name: str, source: BinaryIO, limit: int) -> Iterator[File]:
+    """The file itself, or each file in it, which may come to ``limit`` bytes in all."""
+    if source.seekable():
+        # Unpacking is far quicker than reading a log, so try it first, and refuse at once.
+        start = source.tell()
+        for file in _Unpacker(name, limit).files(name, source):
+            while file.rest is not source and file.rest.read(_BLOCK):
+                pass
+        source.seek(start)
+    return _Unpacker(name, limit).files(name, source)
+
+
+class _Unpacker:
+    """Keeps count of the bytes and the files that come out of one of the reader's files."""
 
     def __init__(self, name: str, limit: int) -> None:
         self._name, self._limit = name, limit
@@ -65,8 +77,8 @@ class Unpacker:
         if depth > _MOST_NESTING:
             raise InputError(f"{self._name} has archives nested over {_MOST_NESTING} deep")
         if file.head.startswith(_GZIP):
-            unpacked = self._counted(gzip.GzipFile(fileobj=file.whole()))
-            yield from self.files(name, unpacked, bundled, depth + 1)
+            inner = self._counted(gzip.GzipFile(fileobj=file.whole()))
+            yield from self.files(name, inner, bundled, depth + 1)
             return
         if file.head.startswith(_ZIP):
             members = self._zipped(file)
