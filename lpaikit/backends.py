@@ -148,7 +148,7 @@ def search(
     of_type("name", name, str)
     mapping("environment", environment)
     direct = flag("direct", direct)
-    if isinstance(present, str) or not isinstance(present, Container):
+    if isinstance(present, str | bytes) or not isinstance(present, Container):
         raise refusal("present", present, "a list or a set of paths")
     if one_of("side", side, ("cpu", "dsp")) == "cpu":
         variable, paths = _cpu_paths(name, environment, system)

@@ -41,6 +41,10 @@ def report_findings(findings: Sequence[Finding], as_json: bool, **more: object) 
             head, _, body = str(finding).partition("\n")
             say(head, finding.severity)
             say(body + "\n")
-        counts = {name: severities.count(name) for name in ("error", "warning", "note")}
-        say(", ".join(f"{n} {name}{'s' * (n != 1)}" for name, n in counts.items()), "heading")
-    return int("error" in severities)
+        counts = (_counted(severities.count(name), name) for name in ("error", "warning", "note"))
+        say(", ".join(counts), "heading")
+    return 1 if "error" in severities else 0
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"

@@ -80,8 +80,9 @@ def _masks(documents: Sequence[Document]) -> None:
     for mask in sound(documents, "core_selection"):
         for compiled in sound(documents, "enable_core_selection"):
             elsewhere = compiled.document is not mask.document
-            both = "enable_core_selection" in mask.document.settings
-            if elsewhere and both and compiled.document.value("core_selection") is not None:
+            mask_has_its_own = "enable_core_selection" in mask.document.settings
+            cores_have_their_own = compiled.document.value("core_selection") is not None
+            if elsewhere and mask_has_its_own and cores_have_their_own:
                 continue  # two complete configs, rather than two halves of one
             place = f" ({compiled.document.name}:{compiled.line})" if elsewhere else ""
             for fault in bitmask.check(mask.value, compiled.value):
@@ -136,9 +137,13 @@ def _extensions(documents: Sequence[Document]) -> None:
                 section.report(Finding(rule, "warning", f"{name} is missing", fix))
     for library in sound(documents, "shared_library_path"):
         name = re.split(r"[/\\]", library.value)[-1]
-        dll = name.lower().endswith(".dll")
-        wanted = "QnnLpaiNetRunExtensions.dll" if dll else "libQnnLpaiNetRunExtensions.so"
-        if (name.lower() != wanted.lower()) if dll else (name != wanted):
+        if name.lower().endswith(".dll"):
+            wanted = "QnnLpaiNetRunExtensions.dll"
+            right = name.lower() == wanted.lower()
+        else:
+            wanted = "libQnnLpaiNetRunExtensions.so"
+            right = name == wanted
+        if not right:
             message = f'"{short(name)}" is not LPAI\'s extension library'
             mended = (library.value.removesuffix(name) + wanted).replace("\\", "\\\\")
             library.report(Finding(rule, "warning", message, f"name {wanted}", suggestion=mended))

@@ -35,10 +35,6 @@ class Review:
             return None
         return describe(self._documents)
 
-    @property
-    def documents(self) -> list[Document]:
-        return self._documents
-
 
 def review(
     configs: Sequence[Config],

@@ -8,6 +8,7 @@ import json
 import math
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -32,6 +33,9 @@ _BARE_VALUE = re.compile(
 )
 _NEXT_MEMBER = re.compile(r'"\w++" *:')
 _UNCLOSED_KEY = re.compile(r'"\w++(?=: *"\w)')
+_REST_OF_KEY = re.compile(r".[^\n:]*")
+_REST_OF_VALUE = re.compile(r".[^\n]*[^\n,}]|.")
+_BASES = {"0x": "hexadecimal", "0b": "binary", "0o": "octal"}
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
 
 
@@ -102,8 +106,18 @@ class Reader:
             message, fix, write = "too many faults to read on", "mend those above first", None
         if len(self.faults) <= MAX_FAULTS:
             line = self.line(self.at if at is None else at)
-            place = (self.file, line, short(key) or None)
-            self.faults.append(Finding("config_syntax", "error", message, fix, *place, write))
+            self.faults.append(
+                Finding(
+                    "config_syntax",
+                    "error",
+                    message,
+                    fix,
+                    self.file,
+                    line,
+                    short(key) or None,
+                    write,
+                )
+            )
 
     def take(self, pattern: re.Pattern[str]) -> str:
         found = pattern.match(self.text, self.at)
@@ -125,15 +139,20 @@ class Reader:
         return ""
 
     def value(self, key: str, depth: int, listed: bool = False) -> Node:
-        before, first, start = self.at, self.peek(key), self.at
+        before = self.at
+        first = self.peek(key)
+        start = self.at  # past the space that peek skipped
         node = Node(UNREADABLE, self.line(start))
         if first in ("{", "["):
             if depth > MAX_DEPTH:
                 raise InputError(f"{self.file} is nested deeper than the limit of {MAX_DEPTH}")
             self.at += 1
-            entries = self.entries(key, depth, "}" if first == "{" else "]")
-            node.members, node.items = (entries, None) if first == "{" else (None, entries)
-            node.value = {} if first == "{" else [item.value for item in entries]
+            if first == "{":
+                node.members = self.entries(key, depth, "}")
+                node.value = {}
+            else:
+                node.items = self.entries(key, depth, "]")
+                node.value = [item.value for item in node.items]
         elif not listed and _NEXT_MEMBER.match(self.text, start):
             self.fault("the value is missing", "write one after the colon", key, before)
         elif first and first in _DOUBLE + _SINGLE:
@@ -151,7 +170,9 @@ class Reader:
     def entries(self, key: str, depth: int, closer: str, braced: bool = True) -> list[Node]:
         """The members of an object or the items of a list, up to and with the closing bracket."""
         entries: list[Node] = []
-        opened, last, end, comma = self.at - 1, key, self.at, None
+        opened = self.at - 1
+        last, end = key, self.at  # the latest entry's key, and where it ends
+        comma = None  # where the comma after it is, once one is seen
         while (char := self.peek(last)) not in ("", "}", "]"):
             if char in ",;":
                 if char == ";":
@@ -167,14 +188,16 @@ class Reader:
             if entries and comma is None:
                 self.fault("a comma is missing after this value", "add the comma", last, end)
             entries.append(entry)
-            last, end, comma = f"{key}.{entry.name}".strip("."), self.at, None
+            last, end = f"{key}.{entry.name}".strip("."), self.at
+            comma = None
         if char and entries and comma is not None and self.text[comma] == ",":
             self.fault(f"a trailing comma comes before {char}", "remove the comma", last, comma)
         if char != closer and braced:
             found = f"{char} comes on line {self.line(self.at)}" if char else "the file ends"
             message = f"{found} before this {self.text[opened]} is closed"
             self.fault(message, f"add the missing {closer}", key, opened)
-        self.at += char == closer or char == "]"  # a stray } closes the object around a list
+        if char in (closer, "]"):  # a stray } is left to close the object around a list
+            self.at += 1
         return entries
 
     def member(self, section: str, depth: int) -> Node | None:
@@ -195,13 +218,14 @@ class Reader:
         if (char := self.peek(key)) != ":":
             found = "= stands for the colon" if char == "=" else "the colon is missing"
             self.fault(f"{found} after the key", 'write "key": value', key, start)
-        self.at += char in (":", "=")
+        if char in (":", "="):
+            self.at += 1
         node = self.value(key, depth + 1)
         node.name, node.line = name, self.line(start)
         return node
 
     def string(self, key: str, is_key: bool = False) -> str:
-        start, opener = self.at, self.text[self.at]
+        start = self.at
         unclosed_key = is_key and _UNCLOSED_KEY.match(self.text, start)
         if not unclosed_key and (written := self.take(_STRING)):
             # "C:\models\" only seems to hold a quote, and “adsp" has none at its end.
@@ -209,22 +233,19 @@ class Reader:
                 with suppress(ValueError):
                     return str(json.loads(written))
             self.at = start
-        quotes = _DOUBLE if opener in _DOUBLE else _SINGLE
-        closed = "" if unclosed_key else self.take(re.compile(f".[^{quotes}\n]*+[{quotes}]"))
-        written = closed or self.take(re.compile(r".[^\n:]*" if is_key else r".[^\n]*[^\n,}]|."))
+        return self.faulty_string(key, is_key, bool(unclosed_key))
+
+    def faulty_string(self, key: str, is_key: bool, unclosed: bool) -> str:
+        """Text that JSON would refuse, up to its closing quote or to where that should be."""
+        start = self.at
+        quotes = _DOUBLE if self.text[start] in _DOUBLE else _SINGLE
+        closed = "" if unclosed else self.take(re.compile(f".[^{quotes}\n]*+[{quotes}]"))
+        written = closed or self.take(_REST_OF_KEY if is_key else _REST_OF_VALUE)
         body = (written[1:-1] if closed else written[1:]).replace("\\\\", "\\")
-        key = f"{key}.{body}".strip(".") if is_key else key
-        problems = {
-            "has no closing quote": not closed,
-            "is in single quotes": opener in "'`",
-            "has curly (smart) quotes, as from a word processor": closed
-            and not (closed[0] + closed[-1]).isascii(),
-            "has a single backslash, which starts an escape in JSON; double it, or use /": "\\"
-            in written.replace("\\\\", ""),
-            "holds a tab or another control character": re.search(r"[\x00-\x1f]", body),
-        }
+        if is_key:
+            key = f"{key}.{body}".strip(".")
         mended = json.dumps(body, ensure_ascii=False)
-        for problem in filter(problems.get, problems):
+        for problem in _string_problems(written, bool(closed)):
             self.fault(f"{short(written)} {problem}", f"write {short(mended)}", key, start, mended)
         return body
 
@@ -237,6 +258,19 @@ class Reader:
         return value
 
 
+def _string_problems(written: str, closed: bool) -> Iterator[str]:
+    if not closed:
+        yield "has no closing quote"
+    if written[0] in "'`":
+        yield "is in single quotes"
+    if closed and not (written[0] + written[-1]).isascii():
+        yield "has curly (smart) quotes, as from a word processor"
+    if "\\" in written.replace("\\\\", ""):
+        yield "has a single backslash, which starts an escape in JSON; double it, or use /"
+    if re.search(r"[\x00-\x1f]", written):
+        yield "holds a tab or another control character"
+
+
 def _bare_value(word: str) -> tuple[object, str]:
     """What a word without quotes must mean, and what is wrong with writing it so."""
     if number := _NUMBER.fullmatch(word):
@@ -246,10 +280,7 @@ def _bare_value(word: str) -> tuple[object, str]:
         valid = word in ("true", "false", "null")
         return _WORDS[word.lower()], "" if valid else "is not JSON, which has true, false and null"
     with suppress(ValueError):
-        base = {"0x": "hexadecimal", "0b": "binary", "0o": "octal"}.get(
-            word.lstrip("+-").lower()[:2]
-        )
-        if base:
+        if base := _BASES.get(word.lstrip("+-").lower()[:2]):
             return int(word[:100], 0), f"is {base}, and JSON has only decimal numbers"
         if not math.isfinite(value := float(word)):
             return UNREADABLE, "is not a number that JSON has"

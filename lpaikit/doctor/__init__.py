@@ -47,7 +47,9 @@ def check_host(
     named = environment.get("QNN_SDK_ROOT", "")
     root = Path(named) if named and Path(named, "lib").is_dir() else None
     if root:
-        for file in [*([] if library else [backend]), *(files or simulator)]:
+        if not library:  # it is about to be loaded, whatever the mode
+            _check_sdk_file(report, root, backend)
+        for file in files or simulator:
             _check_sdk_file(report, root, file)
     elif named or files or not library:
         state = f'is "{named}", which has no lib folder' if named else "is not set"
@@ -130,7 +132,9 @@ def _load(report: Report, path: Path, timeout: float) -> None:
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a file; give the library itself")
     if not path.exists():
-        message = "there is no such file" + " behind this link" * path.is_symlink()
+        message = "there is no such file"
+        if path.is_symlink():
+            message += " behind this link"
         report.findings.append(Finding("library_not_found", "error", message, file=str(path)))
         return
     report.libraries.append(Located(path.name, "cpu", str(path), _elf.architecture(path)))

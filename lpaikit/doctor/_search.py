@@ -29,7 +29,8 @@ class Located:
 
 def check_variables(environment: Mapping[str, str]) -> Iterator[Finding]:
     used = backends.search("", "dsp", environment).variable
-    value, ignored = environment.get(used, ""), environment.get("ADSP_LIBRARY_PATH", "")
+    value = environment.get(used, "")
+    ignored = environment.get("ADSP_LIBRARY_PATH", "")
     if ignored and ignored != value:
         message = f'it is set to "{value}", so ADSP_LIBRARY_PATH "{ignored}" is ignored'
         yield Finding("dsp_path_overridden", "warning", message, key=used)
@@ -94,9 +95,8 @@ class Staged:
         return here if here.is_file() else None
 
     def _missing(self, file: backends.File, variable: str, firmware: str = "") -> Finding:
-        rule, separator = (
-            ("skel_not_found", ";") if file.side == "dsp" else ("library_not_found", ":")
-        )
+        on_dsp = file.side == "dsp"
+        rule = "skel_not_found" if on_dsp else "library_not_found"
         value = self.environment.get(variable)
         setting = ", which is not set" if value is None else f' "{value}"'
         message = f"your {file.architecture} {file.name} is not on the search path{setting}"
@@ -106,12 +106,13 @@ class Staged:
         if folder is None:
             fix = f"the folder has no such copy: take it from the SDK's {file.folder}"
             return Finding(rule, "error", message, fix, key=variable)
-        entry = folder.parent if file.side == "dsp" and folder.name == "adsp" else folder
-        mended = separator.join(
-            dict.fromkeys([str(entry), *filter(None, re.split("[:;]", value or ""))])
-        )
+        # FastRPC adds "adsp" to each entry by itself.
+        entry = folder.parent if on_dsp and folder.name == "adsp" else folder
+        others = [other for other in re.split("[:;]", value or "") if other not in ("", str(entry))]
+        separator = ";" if on_dsp else ":"
+        mended = separator.join(dict.fromkeys([str(entry), *others]))
         fix = f'a copy is in {folder}; set {variable} to "{mended}"'
-        if self.direct and file.side == "dsp" and entry == folder:
+        if self.direct and on_dsp and entry == folder:
             fix = f'move it from {folder} into {folder / "adsp"}, with {variable} "{mended}"'
         suggestion = None if mended == value else mended
         return Finding(rule, "error", message, fix, key=variable, suggestion=suggestion)

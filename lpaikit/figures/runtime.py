@@ -3,15 +3,25 @@
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from math import log10
+from typing import NamedTuple
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lpaikit import alignment, lifecycle, memory
-from lpaikit._arguments import whole
+from lpaikit._arguments import of_type, whole
 from lpaikit.figures._style import BLUE, GREEN, GREY, ORANGE, RED, TINT, arrow, box, canvas, picture
 from lpaikit.lifecycle import enpu
 
 __all__ = ["timeline"]
+
+
+class _Span(NamedTuple):
+    lane: str
+    start_us: int
+    end_us: int
+    colour: str
+    rule: str = ""
 
 
 @picture(2)
@@ -22,46 +32,63 @@ def timeline(figure: Figure, runtime: lifecycle.Runtime, since_us: int = 0) -> s
 
     :param since_us: leave out whatever had ended by this time, such as the bring-up.
     """
-    whole("since_us", since_us)
-    spans = [(c.name, c.start_us, c.end_us, c.rule, BLUE) for c in runtime.calls]
-    spans += [(f"eNPU core {r.core}", r.start_us, r.end_us, "", GREEN) for r in runtime.runs]
-    spans = [span for span in spans if span[2] > since_us]
-    if not spans:
+    of_type("runtime", runtime, lifecycle.Runtime)
+    since_us = whole("since_us", since_us)
+    calls = [
+        _Span(call.name, call.start_us, call.end_us, RED if call.rule else BLUE, call.rule)
+        for call in runtime.calls
+        if call.end_us > since_us
+    ]
+    runs = [
+        _Span(f"eNPU core {run.core}", run.start_us, run.end_us, GREEN)
+        for run in runtime.runs
+        if run.end_us > since_us
+    ]
+    if not calls and not runs:
         canvas(figure, 2, 2).text(1, 1, "No calls to draw.", ha="center")
         return "No calls to draw."
-    lanes = list(dict.fromkeys(span[0] for span in spans))
-    place = _squeezed({time for span in spans for time in span[1:3]})
-    figure.set_figheight(0.8 + 0.24 * len(lanes))
+
+    lanes: dict[str, list[_Span]] = {}
+    for span in calls + runs:
+        lanes.setdefault(span.lane, []).append(span)
+    place = _squeezed({time for span in calls + runs for time in (span.start_us, span.end_us)})
+    faults = (span for spans in lanes.values() for span in spans if span.rule)
+    broken = list(dict.fromkeys(f"{span.lane} breaks {span.rule}" for span in faults))
+
+    figure.set_figheight(0.8 + 0.24 * len(lanes) + 0.18 * len(broken))
     axes = figure.add_subplot(xlim=(-0.02, 1.02), ylim=(len(lanes) - 0.4, -0.6))
-    faults: dict[str, dict[str, None]] = {}
-    for row, lane in enumerate(lanes):
-        own = [span[1:] for span in spans if span[0] == lane]
-        bars = [(place[start], place[end] - place[start]) for start, end, _, _ in own]
-        colours = [RED if rule else colour for _, _, rule, colour in own]
-        fills = [(colour, 0.5) for colour in colours]
-        axes.broken_barh(bars, (row - 0.33, 0.66), facecolors=fills, edgecolors=colours)
-        for (left, width), (_, _, rule, _) in zip(bars, own, strict=True):
-            if rule:
-                axes.text(left + width / 2, row, "✕", ha="center", va="center", fontsize=9)
-                faults.setdefault(lane, {})[rule] = None
-    first, last = min(place), max(place)
+    for row, spans in enumerate(lanes.values()):
+        _draw_lane(axes, row, spans, place)
+    axes.set_yticks(range(len(lanes)), list(lanes))
+    _draw_time_axis(axes, place)
+    if broken:
+        axes.set_title("\n".join(f"✕ {line}" for line in broken), fontsize=9)
+    length_us = max(place) - min(place)
+    summary = f"A timeline of {length_us:,} µs. Calls: {len(calls)}. Runs: {len(runs)}."
+    return f"{summary} {'; '.join(broken) or 'No rule is broken'}."
+
+
+def _draw_lane(axes: Axes, row: int, spans: list[_Span], place: dict[int, float]) -> None:
+    bars = [(place[span.start_us], place[span.end_us] - place[span.start_us]) for span in spans]
+    colours = [span.colour for span in spans]
+    fills = [(colour, 0.5) for colour in colours]
+    axes.broken_barh(bars, (row - 0.33, 0.66), facecolors=fills, edgecolors=colours)
+    for (left, width), span in zip(bars, spans, strict=True):
+        if span.rule:
+            axes.text(left + width / 2, row, "✕", ha="center", va="center", fontsize=9)
+
+
+def _draw_time_axis(axes: Axes, place: dict[int, float]) -> None:
+    first = min(place)
     ticks = [first]
     for time in place:
-        if place[time] - place[ticks[-1]] > 0.17:
+        if place[time] - place[ticks[-1]] > 0.17:  # room for a label
             ticks.append(time)
     axes.set_xticks([place[time] for time in ticks], [f"{time - first:,}" for time in ticks])
-    axes.set_yticks(range(len(lanes)), lanes)
     axes.tick_params(labelsize=9)
     axes.grid(color=GREY, alpha=TINT)
     axes.set_axisbelow(True)
     axes.set_xlabel("µs in the model (illustrative); long waits are squeezed", fontsize=9)
-    broken = [f"{lane} breaks {rule}" for lane, rules in faults.items() for rule in rules]
-    if broken:
-        axes.set_title("\n".join(f"✕ {line}" for line in broken), fontsize=9)
-        figure.set_figheight(figure.get_figheight() + 0.18 * len(broken))
-    runs = sum(span[4] == GREEN for span in spans)
-    summary = f"A timeline of {last - first:,} µs. Calls: {len(spans) - runs}. Runs: {runs}."
-    return f"{summary} {'; '.join(broken) or 'No rule is broken'}."
 
 
 def _squeezed(times: set[int]) -> dict[int, float]:

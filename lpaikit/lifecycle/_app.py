@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lpaikit._arguments import of_type, one_of
+from lpaikit._arguments import of_type, one_of, refusal
 from lpaikit.alignment import align_up
 from lpaikit.lifecycle import _kws
 from lpaikit.lifecycle._heap import Buffer
@@ -43,6 +43,9 @@ class App:
 
     def __post_init__(self) -> None:
         of_type("runtime", self.runtime, Runtime)
+        for name, held in vars(self).items():
+            if name != "runtime" and not isinstance(held, Handle | Buffer | None):
+                raise refusal(name, held, "a handle, a buffer or None")
 
     def call(self, name: str, graph_name: str = "kws") -> Call:
         """Make one QNN call, or ``"exit"``, by name, and give its record.
@@ -51,6 +54,7 @@ class App:
         Libraries are loaded and buffers allocated as it needs them, and freed before ``"exit"``.
         """
         runtime, first = self.runtime, len(self.runtime.calls)
+        of_type("graph_name", graph_name, str)
         match of_type("name", name, str):
             case "QnnBackend_create":
                 self._create_backend()
@@ -87,7 +91,7 @@ class App:
             case _ if name in _PLAIN_CALLS:
                 getattr(runtime, name)(getattr(self, _PLAIN_CALLS[name]))
             case _:
-                raise ValueError(f"name is {name!r}; it must be a call such as 'QnnGraph_execute'")
+                raise refusal("name", name, "a call such as 'QnnGraph_execute'")
         made = [call for call in runtime.calls[first:] if call.name == name]
         return made[-1] if made else Call(name, "", runtime.now_us, runtime.now_us, "not made")
 

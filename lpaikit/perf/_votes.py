@@ -86,7 +86,7 @@ def admit(
 ) -> list[Finding]:
     """What finalize makes of a vote that is out of reach: an error, or a note of best effort."""
     asked = vote(workload, perf, enpu, profile)
-    rate = {"fps": perf.fps, "ftrt_ratio": perf.ftrt_ratio} | _raised(enpu, "frame_rate")
+    rate = _raised(perf, "fps", "ftrt_ratio") | _raised(enpu, "frame_rate")
     if asked.demand_mhz > asked.clock_mhz:
         need, most = _told_apart(asked.demand_mhz, asked.clock_mhz)
         need, most = f"{need} MHz", f"{most} MHz"
@@ -100,19 +100,19 @@ def admit(
             settings = rate | _raised(enpu, "enpu_bw_scale")
     else:
         return []
-    askers = ", ".join(f"{key} {value}" for key, value in settings.items())
-    verb = "asks" if len(settings) == 1 else "ask"
+    askers = ", ".join(f"{key} {value}" for key, value in settings.items()) or "the model alone"
+    verb = "ask" if len(settings) > 1 else "asks"
     message = f"{askers} {verb} for {need}, but the most on offer is {most} ({profile.label})"
-    fix = f"lower {' or '.join(settings)}"
+    fix = f"lower {' or '.join(settings)}" if settings else "make the model smaller"
     if perf.client_type == "real_time":
         return [Finding("not_admitted", "error", message, f"{fix}, or use non_real_time")]
     return [Finding("not_admitted", "note", f"{message}; it runs on best effort", fix)]
 
 
-def _raised(enpu: EnpuPerfCfg, key: str) -> dict[str, int]:
-    """The control and its value, if there is room to lower it."""
-    value = getattr(enpu, key)
-    return {key: value} if value > 1 else {}
+def _raised(settings: PerfCfg | EnpuPerfCfg, *keys: str) -> dict[str, int]:
+    """Those of the keys that are above their defaults, with their values."""
+    values, defaults = vars(settings), vars(type(settings)())
+    return {key: values[key] for key in keys if values[key] > defaults[key]}
 
 
 def _told_apart(need: float, most: float) -> tuple[str, str]:
