@@ -122,7 +122,7 @@ def as_numpy(value):
     if isinstance(value, dict):
         return {key: as_numpy(item) for key, item in value.items()}
     if isinstance(value, tuple) and value and isinstance(value[0], int):
-        return np.array(value, "u1")
+        return tuple(map(as_numpy, value))
     return np.min_scalar_type(value).type(value) if isinstance(value, int) else value
 
 
@@ -178,7 +178,9 @@ def test_numpy_s_numbers_are_written_as_numbers():
     assert config.check({"lpai_graph": {"execute": {"fps": np.uint8(100)}}}) == []
 
 
-def test_numpy_s_floats_and_tables_will_do():
+def test_numpy_s_floats_and_arrays_will_do():
     assert perf.derive(np.float32(1000 / 24), np.float32(1000 / 24)) == perf.PerfCfg(24)
+    assert quantise.Encoding(0.5, -100).dequantise(np.array([5], "u1")) == [-47.5]
+    assert bitmask.to_mask(np.arange(2)) == 3
     table = np.arange(6, dtype="f4").reshape(2, 3)
     assert quantise.compare(table, table + 1) == quantise.compare(range(6), range(1, 7))
