@@ -8,10 +8,11 @@ from typing import Any
 
 from lpaikit.widgets._alignment import alignment
 from lpaikit.widgets._async import async_execution
-from lpaikit.widgets._clocks import frame_budget, votes
 from lpaikit.widgets._cores import cores
+from lpaikit.widgets._frame_budget import frame_budget
 from lpaikit.widgets._lifecycle import lifecycle
 from lpaikit.widgets._memory import memory
+from lpaikit.widgets._votes import votes
 
 __all__ = [
     "alignment",

@@ -5,24 +5,38 @@ from functools import partial
 from typing import Any
 
 from lpaikit import perf
-from lpaikit.alignment import Requirement, align_up, check, layout
-from lpaikit.widgets._explorer import Explorer, Values, View, edited, field, slider
-from lpaikit.widgets._picture import BLUE, ORANGE, RED, Picture
+from lpaikit._colours import BLUE, ORANGE, RED
+from lpaikit.alignment import Requirement, Slot, align_up, check, layout
+from lpaikit.widgets._controls import Field, Slider
+from lpaikit.widgets._explorer import Explorer, Values, View, edited
+from lpaikit.widgets._picture import Picture
 
+_SHORTEST_RULER = 256
 _MOST_TICKS = 64
+_LARGEST_ALIGNMENT = 2**21
+_LARGEST_VALUE = 2**32
 
 
 def alignment() -> Any:
     """A buffer's address and size against both requirements, and the padding that mends it."""
     team = perf.team_profile()
-    reach = max(256, 4 * team.start_alignment, 4 * team.size_alignment)
+    reach = max(_SHORTEST_RULER, 4 * team.start_alignment, 4 * team.size_alignment)
+    address = Slider("Address", team.start_alignment + 8, 0, reach, most=_LARGEST_VALUE)
+    size = Slider("Size (bytes)", 40, 1, reach, most=_LARGEST_VALUE)
+    start_alignment = Field("startAddrAlignment", team.start_alignment, most=_LARGEST_ALIGNMENT)
+    size_alignment = Field("sizeAlignment", team.size_alignment, most=_LARGEST_ALIGNMENT)
+
+    def keep_advice_in_reach() -> None:
+        address.end_on_multiple_of(start_alignment.value)
+        size.end_on_multiple_of(size_alignment.value)
+
     settings = {
-        "address": slider("Address", team.start_alignment + 8, 0, reach),
-        "size": slider("Size (bytes)", 40, 1, reach),
-        "start_alignment": field("startAddrAlignment", team.start_alignment, most=65_536),
-        "size_alignment": field("sizeAlignment", team.size_alignment, most=65_536),
+        "address": address,
+        "size": size,
+        "start_alignment": start_alignment,
+        "size_alignment": size_alignment,
     }
-    return Explorer(partial(_draw, team), settings)
+    return Explorer("alignment", partial(_draw, team), settings, adapt=keep_advice_in_reach)
 
 
 def _draw(team: perf.Profile, now: Values) -> View:
@@ -30,43 +44,71 @@ def _draw(team: perf.Profile, now: Values) -> View:
     need = Requirement(profile.start_alignment, profile.size_alignment)
     (slot,) = layout({"buffer": now.size}, need, base=now.address).slots
     findings = check(now.address, now.size, need)
-    span = align_up(max(slot.end, 256), need.start)
-    scale = 100 / span
+
     picture = Picture()
-
-    def ticks(first: int, last: int, step: int, top: int) -> None:
-        if (last - first) // step <= _MOST_TICKS:
-            for byte in range(first, last + 1, step):
-                picture.upright(byte * scale, top, top + 7, faint=True)
-
-    def buffer(address: int, colour: str) -> None:
-        picture.y += 8
-        picture.level(0, 100, 22)
-        ticks(0, span, need.start, 22)
-        ticks(address, address + slot.size + slot.tail, need.size, -7)
-        picture.bar(address * scale, (address + slot.size) * scale, colour, f"{slot.size} B")
-        for byte in range(0, span + 1, need.start * math.ceil(span / need.start / 4)):
-            picture.label(byte * scale, str(byte), 43)
-
-    start, size = ("✗" if padding else "✓" for padding in (slot.gap, slot.tail))
-    picture.caption(f"Yours: address {now.address} {start}, size {now.size} {size}", "head")
-    buffer(now.address, RED if findings else BLUE)
+    ruler = _Ruler(picture, slot, need)
+    start_mark = "✗" if slot.gap else "✓"
+    size_mark = "✗" if slot.tail else "✓"
+    picture.caption(
+        f"Yours: address {now.address} {start_mark}, size {now.size} {size_mark}", "head"
+    )
+    ruler.draw_buffer(now.address, RED if findings else BLUE)
     picture.y += 54
     picture.caption(f"Aligned: address {slot.address}, size {slot.size + slot.tail}", "head")
-    buffer(slot.address, BLUE)
-    for first, length in ((now.address, slot.gap), (slot.end - slot.tail, slot.tail)):
-        if length:
-            picture.bar(first * scale, (first + length) * scale, ORANGE, fill="stripes")
+    ruler.draw_buffer(slot.address, BLUE)
+    ruler.draw_padding(now.address, slot.gap)
+    ruler.draw_padding(slot.end - slot.tail, slot.tail)
     picture.y += 52
-    picture.caption(f"Stripes: {slot.gap} bytes skipped, {slot.tail} added.")
+    picture.caption(f"Stripes: {slot.gap} B skipped, {slot.tail} B added.")
     picture.caption(f"Ticks below: may start here (every {need.start}).")
     picture.caption(f"Ticks above: may end here (every {need.size}).")
     picture.caption(f"Requirements: {profile.label}.", "source")
 
-    verdict = "meets both requirements, and needs no padding"
-    if findings:
-        mends = [f"move to {slot.address} ({slot.address:#x})"] * bool(slot.gap)
-        mends += [f"grow to {slot.size + slot.tail} bytes"] * bool(slot.tail)
-        verdict = f"must {' and '.join(mends)}, for {slot.gap + slot.tail} B of padding"
-    sentence = f"A {now.size}-byte buffer at {now.address} ({now.address:#x}) {verdict}."
+    sentence = f"A {now.size}-byte buffer at {now.address} ({now.address:#x}) {_verdict(slot)}."
     return View(picture, sentence, findings)
+
+
+def _verdict(slot: Slot) -> str:
+    mends = []
+    if slot.gap:
+        mends.append(f"move to {slot.address} ({slot.address:#x})")
+    if slot.tail:
+        mends.append(f"grow to {slot.size + slot.tail} bytes")
+    if not mends:
+        return "meets both requirements, and needs no padding"
+    return f"must {' and '.join(mends)}, for {slot.gap + slot.tail} B of padding"
+
+
+class _Ruler:
+    """The bytes around a buffer, from an aligned address below it to one past its padded end."""
+
+    def __init__(self, picture: Picture, slot: Slot, need: Requirement) -> None:
+        self._picture, self._slot, self._need = picture, slot, need
+        # It starts at 0 while it can, so that it stands still while the buffer is dragged.
+        page = align_up(4 * _SHORTEST_RULER, need.start)
+        self._first = (slot.address - slot.gap) // page * page
+        self._last = align_up(max(slot.end, self._first + _SHORTEST_RULER), need.start)
+
+    def draw_buffer(self, address: int, colour: str) -> None:
+        picture, slot, need = self._picture, self._slot, self._need
+        picture.y += 8
+        picture.level(0, 100, 22)
+        self._draw_ticks(self._first, self._last, need.start, top=22)
+        self._draw_ticks(address, address + slot.size + slot.tail, need.size, top=-7)
+        picture.bar(self._x(address), self._x(address + slot.size), colour, f"{slot.size} B")
+        parts = 4 if self._last < 100_000 else 2  # long labels need more room
+        step = need.start * math.ceil((self._last - self._first) / need.start / parts)
+        for byte in range(self._first, self._last + 1, step):
+            picture.label(self._x(byte), str(byte), 43)
+
+    def draw_padding(self, first: int, length: int) -> None:
+        if length:
+            self._picture.bar(self._x(first), self._x(first + length), ORANGE, fill="stripes")
+
+    def _draw_ticks(self, first: int, last: int, step: int, top: int) -> None:
+        if (last - first) // step <= _MOST_TICKS:
+            for byte in range(first, last + 1, step):
+                self._picture.upright(self._x(byte), top, top + 7, faint=True)
+
+    def _x(self, byte: int) -> float:
+        return 100 * (byte - self._first) / (self._last - self._first)

@@ -1,14 +1,19 @@
 """QNN's calls in any order, and the handles that they leave."""
 
+from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import ipywidgets
 
 from lpaikit import perf
+from lpaikit._colours import BLUE, GREY, RED
+from lpaikit.errors import InputError
 from lpaikit.lifecycle import App, Buffer, Call, Handle, Provider, Runtime, compile_binary
+from lpaikit.widgets._controls import Refusing
 from lpaikit.widgets._explorer import Explorer, Values, View
-from lpaikit.widgets._picture import BLUE, GREY, RED, Picture
+from lpaikit.widgets._picture import Fill, Picture
 
 # Each call, and what it has done when it breaks no rule.
 _CALLS = {
@@ -23,33 +28,97 @@ _CALLS = {
     "QnnContext_free": "freed the context, and its graph with it",
     "QnnSystemContext_free": "freed the system context",
     "QnnBackend_free": "freed the backend",
-    "exit": "would leave nothing behind",
+    "exit": "left nothing behind",
 }
-_OPENING = (*list(_CALLS)[:4], "QnnGraph_finalize", "QnnGraph_execute")
-_STATES = {"live": (BLUE, "tint"), "freed": (GREY, "none"), "orphaned": (RED, "tint")}
-_MOST_HANDLES, _MOST_CALLS = 10, 4
+_OPENING = (
+    "QnnBackend_create",
+    "QnnSystemContext_create",
+    "QnnContext_createFromBinary",
+    "QnnGraph_retrieve",
+    "QnnGraph_finalize",
+    "QnnGraph_execute",
+)
+_LOOKS: dict[str, tuple[str, Fill]] = {
+    "live": (BLUE, "tint"),
+    "freed": (GREY, "none"),
+    "orphaned": (RED, "tint"),
+}
+_LONGEST_HISTORY = 100  # which an address can still hold
+_HANDLES_DRAWN = 10
+_CALLS_DRAWN = 4
 _BINARY = compile_binary()
 
 
 def lifecycle() -> Any:
     """A button for each call, with the handles drawn. It opens on a running application."""
-    history = list(_OPENING)  # the model is deterministic, so the calls are the whole state
-    labels = {name: name for name in _CALLS}
-    labels |= {"undo": "Undo", "reset": "Reset", "empty": "Start from nothing"}
+    return Explorer("lifecycle", _draw, {"calls": _Calls()})
 
-    def press(name: str, _: object) -> None:
-        rewound = {"undo": history[:-1], "reset": _OPENING, "empty": ()}
-        history[:] = rewound.get(name, [*history, name])
 
-    buttons = {name: ipywidgets.Button(description=label) for name, label in labels.items()}
-    for name, button in buttons.items():
-        button.on_click(partial(press, name))
-    return Explorer(partial(_draw, history), buttons).add_class("lpai-x-calls")
+class _Calls(Refusing):
+    """The value is the calls made so far. The model is deterministic, so they are all its state."""
+
+    def __init__(self) -> None:
+        self._before: list[tuple[str, ...]] = []  # the value before each press
+        self.buttons = {name: _button(name, partial(self._call, name)) for name in _CALLS}
+        for key, label, action in (
+            ("undo", "Undo", self._undo),
+            ("reset", "Reset", partial(self._go_to, _OPENING)),
+            ("empty", "Start from nothing", partial(self._go_to, ())),
+        ):
+            self.buttons[key] = _button(label, action)
+        for key, button in self.buttons.items():
+            button.add_class(f"lpai-x-control-{key}")
+        super().__init__(self.buttons.values(), _OPENING)
+
+    def spelling(self) -> str:
+        return "-".join(self.value)
+
+    def take(self, text: str) -> None:
+        calls = tuple(text.split("-")) if text else ()
+        _check(calls)
+        self.value = calls
+
+    def in_words(self) -> str:
+        return ""  # the picture lists the calls
+
+    def _call(self, name: str) -> None:
+        calls = (*self.value, name)
+        try:
+            _check(calls)
+        except InputError as error:
+            self.refuse(f"{name} was not called: {error}. Press Undo or Reset.")
+        else:
+            self._go_to(calls)
+
+    def _go_to(self, calls: tuple[str, ...]) -> None:
+        if calls != self.value:
+            self._before.append(self.value)
+            self.value = calls
+
+    def _undo(self) -> None:
+        # The calls that the explorer opened on can be undone too.
+        self.value = self._before.pop() if self._before else self.value[:-1]
+
+
+def _button(label: str, action: Callable[[], None]) -> Any:
+    button = ipywidgets.Button(description=label)
+    button.on_click(lambda _: action())
+    return button
+
+
+def _check(calls: tuple[str, ...]) -> None:
+    if not set(calls) <= _CALLS.keys():
+        raise InputError("there is no such call")
+    if "exit" in calls[:-1]:
+        raise InputError("the program has ended")
+    if len(calls) > _LONGEST_HISTORY:
+        raise InputError(f"this explorer holds {_LONGEST_HISTORY} calls")
 
 
 def _make(name: str, app: App) -> Call:
     """Make a call on the newest handle of its kind, as an application with one variable would."""
-    rt, first = app.runtime, len(app.runtime.calls)
+    rt = app.runtime
+    first = len(rt.calls)
     borrowed: list[Buffer | None] = []
     match name:
         case "QnnBackend_create":
@@ -81,42 +150,63 @@ def _make(name: str, app: App) -> Call:
     return next(call for call in rt.calls[first:] if call.name == name)
 
 
-def _draw(history: list[str], _: Values) -> View:
+def _draw(now: Values) -> View:
     runtime = Runtime(strict=False, disable_async=True)
-    app, calls = App(runtime), []
-    for name in history:
-        runtime.findings.clear()
+    app = App(runtime)
+    calls = []
+    for name in now.calls:
+        runtime.findings.clear()  # only the last call's are shown
         calls.append(_make(name, app))
 
     picture = Picture()
-    picture.caption("Handles, each under its owner" if runtime.handles else "No handles", "head")
-    rows = _tree(runtime.handles, None, 0)
-    if rows[_MOST_HANDLES:]:
-        picture.caption(f"({len(rows) - _MOST_HANDLES} earlier ones are not drawn)")
-    for depth, handle in rows[-_MOST_HANDLES:]:
-        colour, fill = _STATES[handle.state]
-        state = "live, finalized" if handle.finalized and handle.state == "live" else handle.state
-        if depth:
-            picture.upright(depth * 8 - 4, -6, 11)
-            picture.level(depth * 8 - 4, depth * 8, 11)
-        picture.bar(depth * 8, depth * 8 + 70, colour, f"{handle.name}: {state}", fill=fill)
-        picture.y += 28
+    _draw_handles(picture, runtime.handles)
     picture.caption("Latest calls" if calls else "No calls", "head")
-    for place, call in list(enumerate(calls, 1))[-_MOST_CALLS:]:
+    for place, call in list(enumerate(calls, 1))[-_CALLS_DRAWN:]:
         picture.caption(f"{place}. {'✗' if call.rule else '✓'} {call.name}")
     picture.caption("Statuses are the model's: none was seen on LPAI.", "source")
 
     sentence = "Nothing exists yet: start with QnnBackend_create."
     if calls:
-        last, live = calls[-1], sum(handle.state == "live" for handle in runtime.handles)
-        outcome = _CALLS[last.name]
-        if last.rule:
-            status = "" if last.name == "exit" else f"returned {last.status} and "
-            outcome = f"{status}broke the rule {last.rule}"
-        sentence = f"{last.name} {outcome}; {live} handle{' is' if live == 1 else 's are'} live."
+        sentence = _in_words(calls[-1], Counter(handle.state for handle in runtime.handles))
     return View(picture, sentence, runtime.findings)
 
 
-def _tree(handles: list[Handle], owner: Handle | None, depth: int) -> list[tuple[int, Handle]]:
-    owned = (handle for handle in handles if handle.parent is owner)
-    return [row for h in owned for row in [(depth, h), *_tree(handles, h, depth + 1)]]
+def _in_words(last: Call, states: Counter[Any]) -> str:
+    if last.name == "exit" and last.rule:
+        outcome = f"broke the rule {last.rule}"
+    elif last.name == "exit" and states["orphaned"]:
+        outcome = "left behind what the backend was freed under"
+    elif last.rule:
+        outcome = f"returned {last.status} and broke the rule {last.rule}"
+    else:
+        outcome = _CALLS[last.name]
+    handles = "1 handle is live" if states["live"] == 1 else f"{states['live']} handles are live"
+    if states["orphaned"]:
+        handles += f", and {states['orphaned']} orphaned"
+    return f"{last.name} {outcome}; {handles}."
+
+
+def _draw_handles(picture: Picture, handles: list[Handle]) -> None:
+    picture.caption("Handles, each under its owner" if handles else "No handles", "head")
+    rows = list(_tree(handles))
+    if len(rows) > _HANDLES_DRAWN:
+        picture.caption(f"({len(rows) - _HANDLES_DRAWN} earlier ones are not drawn)")
+    for depth, handle in rows[-_HANDLES_DRAWN:]:
+        left = depth * 8
+        if depth:
+            picture.upright(left - 4, -6, 11)
+            picture.level(left - 4, left, 11)
+        colour, fill = _LOOKS[handle.state]
+        state = "live, finalized" if handle.finalized and handle.state == "live" else handle.state
+        picture.bar(left, left + 70, colour, f"{handle.name}: {state}", fill=fill)
+        picture.y += 28
+
+
+def _tree(
+    handles: list[Handle], owner: Handle | None = None, depth: int = 0
+) -> Iterator[tuple[int, Handle]]:
+    """Each handle with its depth, followed by those that it owns."""
+    for handle in handles:
+        if handle.parent is owner:
+            yield depth, handle
+            yield from _tree(handles, handle, depth + 1)

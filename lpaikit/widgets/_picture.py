@@ -2,10 +2,13 @@
 
 import textwrap
 from html import escape
+from typing import Literal
 
-# The figures' mid-tones, which suit light and dark pages. Text is always currentColor.
-BLUE, ORANGE, GREEN, RED, GREY = "#3b86d1", "#c9740a", "#2a9467", "#dd5050", "#868e96"
+from lpaikit._colours import GREY
+
+Fill = Literal["tint", "none", "stripes"]
 _PHONE_LETTERS = 46  # how many fit across the narrowest screen
+_THINNEST_BAR = 0.2
 
 
 class Picture:
@@ -24,7 +27,12 @@ class Picture:
     def label(self, x: float, words: str, down: float = 14) -> None:
         """Text centred on ``x``, or as near to that as the edges allow."""
         half = 50 * len(words) / _PHONE_LETTERS
-        self.text(x, words, down, "start" if x < half else "end" if x > 100 - half else "middle")
+        if x < half:
+            self.text(x, words, down, "start")
+        elif x > 100 - half:
+            self.text(x, words, down, "end")
+        else:
+            self.text(x, words, down, "middle")
 
     def caption(self, words: str, style: str = "") -> None:
         """A row of text, wrapped for a phone."""
@@ -40,26 +48,28 @@ class Picture:
         left: float,
         right: float,
         colour: str,
-        words: str = "",
-        *,
-        fill: str = "tint",
+        *wordings: str,
+        fill: Fill = "tint",
         down: float = 0,
         height: float = 22,
     ) -> None:
-        """A box whose ``fill`` is "tint", "none" or "stripes", with its words if they fit."""
-        top, width = self.y + down, max(right - left, 0.2)
+        """A box, with the first of the wordings that fits in it on a phone."""
+        top, width = self.y + down, max(right - left, _THINNEST_BAR)
+        opacity = 0.3 if fill == "tint" else 0
         self._parts.append(
             f'<rect x="{left:.2f}%" y="{top:.1f}" width="{width:.2f}%" height="{height:.1f}" '
-            f'rx="2" stroke="{colour}" fill="{colour}" fill-opacity="{0.3 * (fill == "tint")}"/>'
+            f'rx="2" stroke="{colour}" fill="{colour}" fill-opacity="{opacity}"/>'
         )
         if fill == "stripes":
             middle = down + height / 2
             self._line(left, right, middle, middle, colour, height, "1 4")
-        if words and len(words) / _PHONE_LETTERS <= width / 100:
-            self.text(left + width / 2, words, down + height / 2 + 4.5, "middle")
+        fitting = [words for words in wordings if len(words) / _PHONE_LETTERS <= width / 100]
+        if fitting:
+            self.text(left + width / 2, fitting[0], down + height / 2 + 4.5, "middle")
 
     def upright(self, x: float, top: float, bottom: float, *, faint: bool = False) -> None:
-        self._line(x, x, top, bottom, *((GREY, 1) if faint else ("currentColor", 2)))
+        colour, width = (GREY, 1) if faint else ("currentColor", 2)
+        self._line(x, x, top, bottom, colour, width)
 
     def level(self, left: float, right: float, down: float, dashes: str = "none") -> None:
         self._line(left, right, down, down, "currentColor", 1.5, dashes)
@@ -85,8 +95,3 @@ class Picture:
             f'y2="{self.y + bottom:.1f}" stroke="{colour}" stroke-width="{width:.1f}" '
             f'stroke-dasharray="{dashes}"/>'
         )
-
-
-def number(value: float) -> str:
-    """Three significant figures or all the whole ones, and never an exponent."""
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 0.001 else "under 0.001"

@@ -25,8 +25,6 @@ def explorers():
 
 def move_each_control(mount, twin):
     """Yields each control of the twin once it has moved, and the page has settled."""
-    for fold in mount.locator(".jupyter-widget-Collapse-header[aria-expanded=false]").all():
-        fold.press("Enter")
     for place, control in enumerate(leaves(twin)):
         view = mount.locator(VIEWS).nth(place)
         if isinstance(control, w.HTML | w.Label) or control.disabled or not view.is_visible():
@@ -41,36 +39,24 @@ def _move(view, control):
         case w.Button():
             view.press("Enter")
             control.click()
-        case w.ToggleButton():
-            view.press("Enter")
-            control.value = not control.value
         case w.Checkbox():
             view.get_by_role("checkbox", name=control.description).press("Space")
             control.value = not control.value
-        case w.IntSlider() | w.FloatSlider():
+        case w.IntSlider():
             up = control.value < control.max
             slider = view.get_by_role("slider", name=control.description)
             slider.press("ArrowUp" if up else "ArrowDown")
-            control.value = round(control.value + (control.step if up else -control.step), 9)
-        case w.SelectionSlider() | w.Dropdown() | w.RadioButtons() | w.ToggleButtons():
-            _choose_a_neighbour(view, control)
-        case w.BoundedIntText() | w.BoundedFloatText() | w.IntText() | w.FloatText():
-            up = control.value < getattr(control, "max", float("inf"))
-            control.value += (control.step or 1) * (1 if up else -1)
-            field = view.get_by_role("spinbutton", name=control.description)
-            field.fill(str(control.value))
-            field.press("Enter")
+            control.value += control.step if up else -control.step
+        case w.Dropdown():
+            forward = control.index < len(control.options) - 1
+            select = view.get_by_role("combobox", name=control.description)
+            select.press("ArrowDown" if forward else "ArrowUp")
+            control.index += 1 if forward else -1
+        case w.Text():
+            typed = str(int(control.value) + 1)
+            box = view.get_by_role("textbox", name=control.description or control.tooltip)
+            box.fill(typed)
+            box.press("Tab")
+            control.value = typed
         case _:
             raise NotImplementedError(f"no test moves a {type(control).__name__}")
-
-
-def _choose_a_neighbour(view, control):
-    forward = control.index < len(control.options) - 1
-    control.index += 1 if forward else -1
-    if isinstance(control, w.ToggleButtons):
-        view.get_by_role("button").nth(control.index).press("Enter")
-    elif isinstance(control, w.SelectionSlider):
-        slider = view.get_by_role("slider", name=control.description)
-        slider.press("ArrowRight" if forward else "ArrowLeft")
-    else:
-        view.locator("select, input:checked").press("ArrowDown" if forward else "ArrowUp")

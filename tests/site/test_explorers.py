@@ -1,28 +1,52 @@
+import json
 import re
+from urllib.parse import parse_qsl, urlsplit
 
 import ipywidgets
 import pytest
 from playwright.sync_api import expect
 
-from lpaikit import troubleshoot
+from lpaikit import troubleshoot, widgets
 from tests.site import harness, operating
 
 EXPLORERS = list(operating.explorers())
+BUDGET = "notebooks/12_frame_budget.html"
 AS_PARSED = "all => all.map(innerHTML => Object.assign(document.createElement('div'), {innerHTML}))"
 
 
 def shown(mount):
-    return mount.locator(".widget-html-content").evaluate_all("all => all.map(e => e.innerHTML)")
+    """The explorer's HTML, and what its boxes and lists show."""
+    html = mount.locator(".widget-html-content").evaluate_all("all => all.map(e => e.innerHTML)")
+    fields = mount.locator("input[type=text], select").evaluate_all("all => all.map(e => e.value)")
+    return html, fields
 
 
 def wanted(page, twin):
-    values = [leaf.value for leaf in operating.leaves(twin) if isinstance(leaf, ipywidgets.HTML)]
-    linked = [re.sub(r'(href="[^":#]*)\.(md|ipynb)', r"\1.html", value) for value in values]
-    return page.evaluate(f"{AS_PARSED}.map(e => e.innerHTML)", linked)
+    html, fields = [], []
+    for leaf in operating.leaves(twin):
+        match leaf:
+            case ipywidgets.HTML():
+                html.append(re.sub(r'(href="[^":#]*)\.(md|ipynb)', r"\1.html", leaf.value))
+            case ipywidgets.Text():
+                fields.append(leaf.value)
+            case ipywidgets.Dropdown():
+                fields.append(leaf.label)
+    return page.evaluate(f"{AS_PARSED}.map(e => e.innerHTML)", html), fields
 
 
-def test_all_seven_explorers_are_in_the_book():
-    assert len({source.split()[-1].partition("(")[0] for _, _, source in EXPLORERS}) == 7
+def box(scope, label):
+    return scope.get_by_role("textbox", name=label)
+
+
+def expect_query(page, **state):
+    """The address comes to hold this state of the frame budget, and no other."""
+    query = "&".join(f"budget.{key}={value}" for key, value in state.items())
+    expect(page).to_have_url(re.compile(rf"\.html\?{re.escape(query)}(#.*)?$"))
+
+
+def test_every_explorer_is_in_the_book():
+    used = {re.search(r"widgets\.(\w+)\(", source)[1] for _, _, source in EXPLORERS}
+    assert used == set(widgets.__all__) - {"troubleshooter"}
 
 
 @pytest.mark.parametrize(("path", "place", "source"), EXPLORERS, ids=[e[0] for e in EXPLORERS])
@@ -31,14 +55,120 @@ def test_every_control_gives_what_cpython_gives(new_page, base_url, path, place,
     page.goto(base_url + path)
     explorer = harness.wait_until_live(page).locator(".lpai-live").nth(place)
     mount, twin = explorer.locator(".lpai-mount"), harness.evaluate(source)
-    assert shown(mount) == wanted(page, twin)
-    pictures = {tuple(shown(mount))}
+    opening = shown(mount)
+    assert opening == wanted(page, twin)
     for control in operating.move_each_control(mount, twin):
         assert shown(mount) == wanted(page, twin), control.description
         expect(explorer.locator(":scope > .lpai-status")).to_be_empty()
         assert mount.evaluate("e => e.scrollWidth <= e.clientWidth"), control.description
-        pictures.add(tuple(shown(mount)))
-    assert len(pictures) > 2
+    expect(mount.get_by_role("status").filter(has_text=twin.view.sentence)).to_be_visible()
+
+    kept = json.loads(twin.address.value)
+    state = {f"{kept['name']}.{key}": text for key, text in kept["state"].items()}
+    page.wait_for_function(
+        "state => state.every(([k, v]) => new URLSearchParams(location.search).get(k) === v)",
+        arg=list(state.items()),
+    )
+    assert dict(parse_qsl(urlsplit(page.url).query, keep_blank_values=True)) == state
+    page.reload()
+    harness.wait_until_live(page)
+    assert shown(mount) == wanted(page, twin) != opening
+
+
+def test_a_typed_value_counts_however_the_box_is_left_or_is_refused(page, visit):
+    visit(BUDGET)
+    fps, config = box(page, "fps, typed"), box(page, "To take away")
+    for value, leave in (
+        (50, lambda: fps.press("Enter")),
+        (60, lambda: fps.press("Tab")),
+        (900, page.locator(".lpai-mount .lpai-x-sentence").click),
+    ):
+        fps.fill(str(value))
+        leave()
+        expect(config).to_have_value(re.compile(f'"fps": {value},'))
+        slider = page.get_by_role("slider", name="fps")
+        expect(slider).to_have_attribute("aria-valuenow", f"{value}.0")
+
+    for _ in range(2):  # the same mistake is refused again
+        fps.clear()
+        fps.press_sequentially("40.5")
+        fps.press("Tab")
+        expect(fps).to_have_value("900")
+    expect(page.get_by_role("status").filter(has_text="“40.5” was not taken")).to_be_visible()
+
+    page.get_by_label("Change the hardware figures").check()
+    for label, keys, value in (("Level 4", "409.6", "409.6"), ("Cycles", "2e6", "2000000")):
+        box(page, label).clear()
+        box(page, label).press_sequentially(keys)
+        box(page, label).press("Enter")
+        expect(box(page, label)).to_have_value(value)
+    expect(page.locator(".lpai-mount .lpai-x-picture")).to_contain_text("409.6 MHz")
+
+
+def test_back_keeps_the_controls_and_anchors_still_work(page, visit):
+    visit(f"{BUDGET}?budget.fps=50&budget.client_type=<b>&budget.__proto__=%E0%A4#try-it")
+    expect(box(page, "fps, typed")).to_have_value("50")
+    expect(page.get_by_role("heading", name="Try it")).to_be_in_viewport()
+    expect_query(page, fps=50)
+
+    page.locator("#exercise .headerlink").first.dispatch_event("click")
+    box(page, "ftrt_ratio").fill("999")
+    box(page, "ftrt_ratio").press("Enter")
+    expect_query(page, fps=50, ftrt_ratio=999)
+    page.go_back()
+    expect(page).to_have_url(re.compile("#try-it$"))
+    expect_query(page, fps=50, ftrt_ratio=999)
+
+    page.locator(".lpai-mount").get_by_role("link", name="not_admitted").click()
+    page.wait_for_url("**/not_admitted.html")
+    page.go_back()
+    harness.wait_until_live(page)
+    expect(box(page, "ftrt_ratio")).to_have_value("999")
+
+
+def test_two_of_one_explorer_keep_their_own_states_through_a_restart(page, base_url, site):
+    html = (site / BUDGET).read_text("utf-8")
+    second = (
+        '<div id="second" class="lpai-live" data-state="static" '
+        'data-source="from lpaikit import widgets; widgets.frame_budget()">'
+        '<div class="lpai-mount"></div><p class="lpai-status"></p></div></article>'
+    )
+    body = html.replace("</article>", second, 1)
+    page.route("**/*.html?*", lambda route: route.fulfill(body=body, content_type="text/html"))
+    page.goto(f"{base_url}{BUDGET}?budget.fps=20&budget2.fps=30")
+    boxes = box(harness.wait_until_live(page), "fps, typed")
+    expect(boxes.first).to_have_value("20")
+    expect(boxes.last).to_have_value("30")
+    boxes.last.fill("31")
+    boxes.last.press("Enter")
+    expect(page).to_have_url(re.compile(r"\?budget.fps=20&budget2.fps=31$"))
+
+    page.evaluate(
+        """async () => {
+          const { src } = document.querySelector("script[src*='/explorers.js']");
+          (await import(new URL("python.js", src))).restart();
+        }"""
+    )
+    harness.wait_until_live(page)
+    expect(boxes.first).to_have_value("20")
+    expect(boxes.last).to_have_value("31")
+
+
+@pytest.mark.parametrize("has_clipboard", [True, False], ids=["https", "plain http"])
+def test_copy_takes_what_was_just_typed(page, visit, has_clipboard):
+    if not has_clipboard:
+        page.add_init_script("delete Navigator.prototype.clipboard")
+    mount = visit(BUDGET).locator(".lpai-mount")
+    box(page, "fps, typed").fill("400")  # which is refused, and so moves the button
+    mount.get_by_role("button", name="Copy").click(delay=400)
+    expect(mount.get_by_text("Copied.")).to_be_visible()
+
+    page.evaluate(
+        "document.body.append(Object.assign(document.createElement('textarea'), {id: 'to'}))"
+    )
+    page.locator("#to").press("ControlOrMeta+V")
+    expect(page.locator("#to")).to_have_value(box(page, "To take away").input_value())
+    expect(page.locator("#to")).to_have_value(re.compile('"fps": 400'))
 
 
 def test_an_oversized_upload_is_refused_unread(page, visit, tmp_path):

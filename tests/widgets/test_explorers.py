@@ -1,99 +1,39 @@
-"""The explorers in CPython. A swallowed exception fails a test: see conftest.py."""
+"""Each explorer's own cases. A swallowed exception fails a test: see conftest.py."""
 
 import json
-import random
-import re
-from xml.etree import ElementTree
 
-import ipywidgets as w
 import pytest
 
-from lpaikit import config, knowledge, perf, widgets
-from lpaikit.widgets._explorer import Explorer, View, slider
-from lpaikit.widgets._picture import Picture
-
-NAMES = [name for name in widgets.__all__ if name != "troubleshooter"]
-PROFILES = {
-    "default": perf.Profile(),
-    "least": perf.Profile("<b>tiny</b>", True, 1, (7,), 1, 1, 1, 0, 0, 0),
-    "odd": perf.Profile(
-        "bench", True, 2, tuple(range(3, 900, 70)), 10**13, 100_003, 7, 1, 1, 99_999
-    ),
-}
+from lpaikit import config, perf, widgets
+from lpaikit.widgets._controls import Choice, Field, Tick
+from tests.widgets.driving import NAMES, moved, picture_words, pressed, rules
 
 
-def moved(explorer, **values):
-    for name, value in values.items():
-        explorer.controls[name].value = value
-    return explorer.view
-
-
-def pressed(explorer, *names):
-    for name in names:
-        explorer.controls[name].click()
-    return explorer.view
-
-
-def rules(view):
-    return [(finding.severity, finding.id) for finding in view.findings]
-
-
-def extremes(control):
-    if isinstance(control, w.Dropdown):
-        return [("index", index) for index in range(len(control.options))]
-    ends = (False, True) if isinstance(control, w.Checkbox) else (control.min, control.max)
-    return [("value", value) for value in (*ends, control.value)]
-
-
-def assert_sound(explorer):
-    html = explorer.output.value
-    if "lpai-x-failure" in html:
-        assert "give rising figures" in html
-        return
-    svg = ElementTree.fromstring(html[: html.index("</svg>") + 6])
-    assert (svg.get("role"), svg.get("aria-label")) == ("img", explorer.view.sentence)
-    assert all(0 <= float(x) <= 100.01 for x in re.findall(r' x[12]?="(.*?)%"', html))
-    assert len(html) < 30_000
-    for finding in explorer.view.findings:
-        assert finding.id in knowledge.load().rules
-        assert f"rules/{finding.id}.md" in html
-
-
-@pytest.mark.parametrize("profile", PROFILES)
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "lifecycle"])
-def test_every_control_reaches_its_extremes_alone_and_together(monkeypatch, name, profile):
-    monkeypatch.setattr(perf, "team_profile", lambda: PROFILES[profile])
-    explorer = getattr(widgets, name)()
-    assert PROFILES[profile].label in " ".join(
-        ElementTree.fromstring(explorer.view.picture.svg("")).itertext()
-    )
-    moves = [(c, *move) for c in explorer.controls.values() for move in extremes(c)]
-    for control, trait, value in moves + random.Random(0).choices(moves, k=80):
-        setattr(control, trait, value)
-        assert_sound(explorer)
+def other_values(control):
+    match control:
+        case Tick():
+            return [not control.value]
+        case Choice():
+            return [value for _, value in control.options]
+        case Field():
+            return [control.least, control.most]
+    return [()]
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_control_has_a_label_and_an_effect(name):
-    for key in getattr(widgets, name)().controls.keys() - {"reset"}:
+def test_every_control_has_an_effect(name):
+    for key in getattr(widgets, name)().controls:
         explorer = getattr(widgets, name)()
-        control, seen = explorer.controls[key], {explorer.output.value}
-        if isinstance(control, w.Button):
-            control.click()
-            seen.add(explorer.output.value)
-        else:
-            for move in extremes(control):
-                setattr(control, *move)
-                seen.add(explorer.output.value)
-        assert control.description
-        assert len(seen) > 1, key
+        opening = explorer.view.html()
+        values = other_values(explorer.controls[key])
+        assert any(moved(explorer, **{key: value}).html() != opening for value in values), key
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_still_picture_is_the_live_one(name):
     explorer = getattr(widgets, name)()
     bundle = explorer._repr_mimebundle_()
-    assert explorer.output.value in bundle["text/html"]
+    assert explorer.view.html() in bundle["text/html"]
     assert explorer.view.sentence in bundle["text/plain"]
     assert "application/vnd.jupyter.widget-view+json" in bundle
 
@@ -110,16 +50,16 @@ def test_frame_budget_admits_up_to_the_top_level():
     assert rules(view) == [("note", "not_admitted")]
     assert config.explain(view.take_away).values["ftrt_ratio"] == 101
     assert not moved(explorer, level_4=500).findings
-    assert "your figures, illustrative" in explorer.output.value
+    assert "your figures, illustrative" in explorer.view.html()
 
 
 def test_figures_that_make_no_profile_are_refused_until_mended():
     explorer = widgets.votes()
-    opening = explorer.output.value
+    opening = explorer.view.html()
     moved(explorer, level_0=100)
-    assert "give rising figures" in explorer.output.value
+    assert "rising" in explorer.view.html()
     moved(explorer, level_0=50)
-    assert explorer.output.value == opening
+    assert explorer.view.html() == opening
 
 
 def test_votes_name_the_control_that_decided():
@@ -177,33 +117,93 @@ def test_an_output_is_stale_until_the_run_ends():
         assert not view.findings
 
 
+def test_a_refusal_for_bandwidth_says_so():
+    view = moved(widgets.frame_budget(), traffic=3_000_000)
+    assert view.sentence.endswith(
+        "level 2 does it in 2 ms, but it needs 900 MB/s of bandwidth where the most is 800 MB/s, "
+        "so finalize fails."
+    )
+    view = moved(widgets.votes(), floor_mb=900)
+    assert "enpu_floor_bw asks for 900 MB/s of bandwidth where the most is 800" in view.sentence
+    assert [finding.fix for finding in view.findings] == ["lower enpu_floor_bw to 800 MB/s or less"]
+
+
+def test_the_reason_stays_visible_at_a_threshold():
+    view = moved(widgets.votes(), frame_rate=167)
+    assert "Clock: level 3" in picture_words(view)
+    assert "the demand, 200.4 MHz" in picture_words(view)
+    view = moved(widgets.async_execution(), run_us=10_000, delay_us=9849)
+    assert "ends at 10.16 ms, so the read at 10.159 ms is stale" in view.sentence
+    view = moved(widgets.frame_budget(), ftrt_ratio=100, cycles=400_001)
+    assert "within 1 ms of a 10 ms frame; even the top level takes 1.00000" in view.sentence
+    view = moved(widgets.cores(), rival="none", run_us=10_001)
+    assert "misses 8 of 8 deadlines; its slowest answer takes 10.01 ms" in view.sentence
+
+
+def test_one_core_moves_the_controls_that_named_the_other():
+    explorer = widgets.cores()
+    moved(explorer, rival=1, bit_1=True, cores=1)
+    controls = explorer.controls
+    assert (controls["rival"].label, controls["compiled"].label) == ("core 0", '"0"')
+    assert (controls["bit_1"].value, controls["bit_1"].disabled) == (False, True)
+    assert "misses 0 of 8" in moved(explorer, cores=2, rival=1).sentence
+    assert not controls["bit_1"].disabled
+
+
+def test_the_advised_size_can_be_dragged_to():
+    explorer = widgets.alignment()
+    assert "grow to 512 bytes" in moved(explorer, address=0, size_alignment=512).sentence
+    explorer.controls["size"].track.value = 512
+    assert not explorer.view.findings
+
+
+def test_memory_names_padding_and_blames_the_mode_only_when_it_is_to_blame():
+    explorer = widgets.memory()
+    assert "is 32 bytes over, counting 32 of padding" in moved(explorer, scratch_kb=1340).sentence
+    view = moved(explorer, persistent_in="LLC", llc_bytes=0)
+    assert "LLC (persistent) has a size of 0" in view.sentence
+    assert "none in" not in picture_words(view)
+
+
 def test_lifecycle_explains_a_wrong_call_and_undoes_it():
     explorer = widgets.lifecycle()
-    opening = explorer.output.value
+    opening = explorer.view.html()
     assert rules(pressed(explorer, "QnnBackend_free")) == [("error", "teardown_order")]
-    assert "context_0: orphaned" in explorer.output.value
+    assert "context_0: orphaned" in explorer.view.html()
     assert rules(pressed(explorer, "QnnGraph_execute")) == [("error", "use_after_free")]
-    pressed(explorer, "undo", "undo")
-    assert explorer.output.value == opening
+    assert pressed(explorer, "undo", "undo").html() == opening
     assert set(rules(pressed(explorer, "exit"))) == {("error", "resource_leak")}
     frees = ("QnnContext_free", "QnnSystemContext_free", "QnnBackend_free")
-    assert not pressed(explorer, *frees, "exit").findings
-    assert "Nothing exists" in pressed(explorer, "empty", "undo").sentence
-    pressed(explorer, "reset")
-    assert explorer.output.value == opening
+    view = pressed(explorer, "undo", *frees, "exit")
+    assert view.sentence.startswith("exit left nothing behind")
+    assert not view.findings
 
 
-def test_lifecycle_takes_any_sequence():
-    explorer, chance = widgets.lifecycle(), random.Random(0)
-    for name in chance.choices(list(explorer.controls), k=300) + ["QnnBackend_create"] * 12:
-        pressed(explorer, name)
-        assert_sound(explorer)
-    assert "earlier ones are not drawn" in explorer.output.value
+def test_exit_does_not_overlook_orphans():
+    view = pressed(widgets.lifecycle(), "QnnBackend_free", "QnnSystemContext_free", "exit")
+    assert "nothing behind" not in view.sentence
+    assert view.sentence.endswith("0 handles are live, and 2 orphaned.")
 
 
-def test_a_fault_in_a_redraw_shows_in_the_explorer_and_is_not_hidden():
-    explorer = Explorer(lambda now: View(Picture(), str(1 / now.n)), {"n": slider("n", 1, 0, 2)})
-    with pytest.raises(ZeroDivisionError):
-        moved(explorer, n=0)
-    assert "This explorer failed: ZeroDivisionError" in explorer.output.value
-    assert moved(explorer, n=2).sentence == "0.5"
+def test_no_call_is_made_after_exit():
+    explorer = widgets.lifecycle()
+    ended = pressed(explorer, "exit").html()
+    assert pressed(explorer, "QnnGraph_execute").html() == ended
+    assert "the program has ended" in explorer.controls["calls"].refusal.value
+    pressed(explorer, "undo")
+    assert not explorer.controls["calls"].refusal.value
+
+
+@pytest.mark.parametrize("button", ["reset", "empty"])
+def test_undo_undoes_a_fresh_start(button):
+    explorer = widgets.lifecycle()
+    before = pressed(explorer, "QnnContext_free").html()
+    assert pressed(explorer, button).html() != before
+    assert pressed(explorer, "undo").html() == before
+
+
+def test_a_long_history_is_drawn_in_part_and_has_an_end():
+    explorer = widgets.lifecycle()
+    view = pressed(explorer, *["QnnBackend_create"] * 100)
+    assert "earlier ones are not drawn" in picture_words(view)
+    assert "this explorer holds 100 calls" in explorer.controls["calls"].refusal.value
