@@ -6,7 +6,6 @@ from typing import Any
 
 from lpaikit import config, perf
 from lpaikit._colours import BLUE, GREY, ORANGE, RED
-from lpaikit.perf._settings import CLIENT_TYPES
 from lpaikit.widgets._clocks import MOST_RATE, Demand, hardware, hardware_figures
 from lpaikit.widgets._controls import Choice, Slider
 from lpaikit.widgets._explorer import Explorer, Values, View
@@ -20,7 +19,7 @@ def frame_budget() -> Any:
     settings = {
         "fps": Slider("fps", 100, 1, 500, most=MOST_RATE),
         "ftrt_ratio": Slider("ftrt_ratio (tenths)", 30, 1, 200, most=10_000),
-        "client_type": Choice("client_type", "real_time", CLIENT_TYPES),
+        "client_type": Choice("client_type", "real_time", perf.CLIENT_TYPES),
     }
     return Explorer("budget", partial(_draw, team), settings, hardware_figures(team))
 

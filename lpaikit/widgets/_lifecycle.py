@@ -7,10 +7,9 @@ from typing import Any
 
 import ipywidgets
 
-from lpaikit import perf
 from lpaikit._colours import BLUE, GREY, RED
 from lpaikit.errors import InputError
-from lpaikit.lifecycle import App, Buffer, Call, Handle, Provider, Runtime, compile_binary
+from lpaikit.lifecycle import App, Call, Handle, Runtime
 from lpaikit.widgets._controls import Refusing
 from lpaikit.widgets._explorer import Explorer, Values, View
 from lpaikit.widgets._picture import Fill, Picture
@@ -46,7 +45,6 @@ _LOOKS: dict[str, tuple[str, Fill]] = {
 _LONGEST_HISTORY = 100  # which an address can still hold
 _HANDLES_DRAWN = 10
 _CALLS_DRAWN = 4
-_BINARY = compile_binary()
 
 
 def lifecycle() -> Any:
@@ -115,48 +113,13 @@ def _check(calls: tuple[str, ...]) -> None:
         raise InputError(f"this explorer holds {_LONGEST_HISTORY} calls")
 
 
-def _make(name: str, app: App) -> Call:
-    """Make a call on the newest handle of its kind, as an application with one variable would."""
-    rt = app.runtime
-    first = len(rt.calls)
-    borrowed: list[Buffer | None] = []
-    match name:
-        case "QnnBackend_create":
-            app.backend = rt.QnnBackend_create(Provider("LPAI"))
-        case "QnnSystemContext_create":
-            app.system = rt.QnnSystemContext_create(Provider("System"))
-        case "QnnContext_createFromBinary":
-            borrowed = [rt.load_file(_BINARY)]
-            app.context = rt.QnnContext_createFromBinary(app.backend, borrowed[0]) or app.context
-        case "QnnGraph_retrieve":
-            app.graph = rt.QnnGraph_retrieve(app.context, "kws") or app.graph
-        case "QnnGraph_setConfig":
-            rt.QnnGraph_setConfig(app.graph, perf.PerfCfg(fps=100))
-        case "QnnGraph_execute":
-            borrowed = [rt.allocate("features", 64), rt.allocate("scores", 64)]
-            rt.QnnGraph_execute(app.graph, borrowed[0], borrowed[1])
-        case "QnnGraph_addNode" | "QnnGraph_finalize":
-            getattr(rt, name)(app.graph)
-        case "QnnContext_free":
-            rt.QnnContext_free(app.context)
-        case "QnnSystemContext_free":
-            rt.QnnSystemContext_free(app.system)
-        case "QnnBackend_free":
-            rt.QnnBackend_free(app.backend)
-        case _:
-            rt.exit()
-    for buffer in borrowed:
-        rt.free(buffer)
-    return next(call for call in rt.calls[first:] if call.name == name)
-
-
 def _draw(now: Values) -> View:
     runtime = Runtime(strict=False, disable_async=True)
     app = App(runtime)
     calls = []
     for name in now.calls:
         runtime.findings.clear()  # only the last call's are shown
-        calls.append(_make(name, app))
+        calls.append(app.call(name))
 
     picture = Picture()
     _draw_handles(picture, runtime.handles)
@@ -174,8 +137,6 @@ def _draw(now: Values) -> View:
 def _in_words(last: Call, states: Counter[Any]) -> str:
     if last.name == "exit" and last.rule:
         outcome = f"broke the rule {last.rule}"
-    elif last.name == "exit" and states["orphaned"]:
-        outcome = "left behind what the backend was freed under"
     elif last.rule:
         outcome = f"returned {last.status} and broke the rule {last.rule}"
     else:

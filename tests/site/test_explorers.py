@@ -179,4 +179,4 @@ def test_an_oversized_upload_is_refused_unread(page, visit, tmp_path):
     with page.expect_file_chooser() as chooser:
         page.locator(".widget-upload").first.press("Enter")
     chooser.value.set_files(big)
-    expect(page.locator(".lpai-live > .lpai-status")).to_contain_text("big.log is 20.1 MB")
+    expect(page.locator(".lpai-mount")).to_contain_text(re.compile("Not read.*big.log"))

@@ -2,12 +2,12 @@
 import * as address from "./address.js";
 import * as controls from "./controls.js";
 import { addCopyButton } from "./copy.js";
-import { onEachStart, python, STOPPED } from "./python.js";
+import { importScript, offerRetry } from "./failure.js";
+import { linkToPages } from "./links.js";
+import { onEachStart, python, restart, STOPPED } from "./python.js";
 
 python();
-const library = import("./manager.js").catch(() => {
-  throw new Error("widgets.js could not be loaded");
-});
+const library = importScript("manager.js");
 library.catch(() => {}); // reported by each explorer
 if (document.readyState === "loading") {
   await new Promise((parsed) => document.addEventListener("readystatechange", parsed));
@@ -15,13 +15,14 @@ if (document.readyState === "loading") {
 
 class Explorer {
   #view = null;
+  #uploadLimit = Infinity;
   #answered = Promise.resolve(); // Python's answer to the latest change
 
   constructor(element) {
     this.element = element;
     this.mount = element.querySelector(".lpai-mount");
     this.status = element.querySelector(":scope > .lpai-status");
-    const observer = new MutationObserver(() => controls.linkToPages(this.mount));
+    const observer = new MutationObserver(() => linkToPages(this.mount));
     observer.observe(this.mount, { childList: true, subtree: true });
   }
 
@@ -46,7 +47,7 @@ class Explorer {
       const { source } = this.element.dataset;
       const reply = await session.ask({ type: "explore", source }, { onMessage });
       if (reply.error) throw new Error(reply.error);
-      this.uploadLimit = reply.uploadLimit;
+      this.#uploadLimit = reply.uploadLimit;
       for (const model of await manager.modelsOfClass("lpai-address")) {
         address.connect(model, takenNames);
       }
@@ -72,10 +73,7 @@ class Explorer {
   #equip(view, manager) {
     controls.nameControl(view);
     controls.keepTextPrivate(view);
-    controls.limitUpload(view, this.uploadLimit, (text) => {
-      this.#say(text, true);
-      this.status.scrollIntoView({ block: "nearest" });
-    });
+    controls.limitUpload(view, this.#uploadLimit);
     const classes = view.model.get("_dom_classes") ?? [];
     if (classes.includes("lpai-spoken")) view.el.role = "status";
     if (classes.includes("lpai-copyable")) addCopyButton(view.el, () => this.#upToDate(manager));
@@ -95,10 +93,11 @@ class Explorer {
     this.status.classList.toggle("lpai-fault", isFault);
   }
 
-  #fail({ message }) {
+  #fail({ message, retry = restart }) {
     if (message === STOPPED) return; // the next session has already taken over
     this.element.dataset.state = "failed";
-    this.#say(`This is a still picture, because the live version could not run: ${message}`, true);
+    const text = `This is a still picture, because the live version could not run: ${message}`;
+    offerRetry(this.status, text, retry);
   }
 }
 
