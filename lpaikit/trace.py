@@ -36,7 +36,7 @@ _SIGN = re.compile(
 _END = re.compile(r"^\}(?![;,])|return\s+error\s*==")
 _STRING_OR_COMMENT = re.compile(r'("[^"]*+"?)|//.*|/\*.*?(?:\*/|$)')
 # These three read code from which all white space has been taken.
-_OPENING = re.compile(r"(?<!#define)VALIDATE\(")
+_OPENING = re.compile(r"(?<!#define)VALIDATE\((?!res,value\))")  # not the macro's definition
 _CALL = re.compile(r"VALIDATE\(\w+,interface\.(\w+)\((.*)\)\);")
 _MADE = re.compile(r".*&(\w+)")
 # Saver writes QnnGraph_addNode as graphAddNode.
