@@ -32,7 +32,7 @@ class ManagedFolder:
     def update(self, files: Mapping[str, bytes]) -> list[str]:
         """Write ``files`` and remove our stale ones. Return the names left as the user has them."""
         wanted = {name: _hash(data) for name, data in files.items()}
-        self._record(writing=wanted)
+        self._record(writing=dict(wanted.items() - self.hashes.items()))
         kept = []
         for name in sorted(files):
             if self._hash_of(name) != wanted[name]:

@@ -23,6 +23,7 @@ CAUSE_FOLLOWS = "\nThe cause:\n"
 BAD_INPUT = 2
 
 _SLOW_IMPORTS = (
+    "IPython.lib.lexers",
     "jupyter_book.cli.main",
     "jupyter_book.sphinx",
     "myst_nb.sphinx_ext",
@@ -31,13 +32,17 @@ _SLOW_IMPORTS = (
     "sphinx.ext.autodoc",
     "sphinx_book_theme",
     "sphinx_design.extension",
+    "sphinx_external_toc.events",
+    "sqlalchemy.dialects.sqlite",
 )
 _LONGEST_WAIT_SECONDS = 3600
 
 
 def _main() -> None:
     gc.disable()  # imports leave no garbage, and looking for it is much of their time
-    for module in _SLOW_IMPORTS:
+    from sphinx.application import builtin_extensions
+
+    for module in (*_SLOW_IMPORTS, *builtin_extensions):
         import_module(module)
     gc.freeze()
     gc.set_threshold(50_000)

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from lpaikit.errors import InputError
 
 _MARKDOWN = MarkdownIt()
+_BLOCKS = MarkdownIt().disable("inline")  # most of the work, and only headings need it
 
 
 @dataclass
@@ -27,10 +28,9 @@ def read_lessons(root: Path, topics: Container[str]) -> dict[str, Lesson]:
 
 def headings(markdown: str) -> Iterator[str]:
     """Each heading's text without its markup, which is what its anchor is made from."""
-    tokens = _MARKDOWN.parse(markdown)
-    for opening, inline in pairwise(tokens):
+    for opening, inline in pairwise(_BLOCKS.parse(markdown)):
         if opening.type == "heading_open":
-            parts = inline.children or []
+            parts = _MARKDOWN.parseInline(inline.content)[0].children or []
             yield "".join(part.content for part in parts if part.type in ("text", "code_inline"))
 
 

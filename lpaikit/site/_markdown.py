@@ -2,13 +2,14 @@
 
 import json
 import re
+from functools import cache
 
 from markdown_it import MarkdownIt
 
 from lpaikit.site._lessons import headings
 
 _WITH_HTML = MarkdownIt("commonmark").enable("table")
-_WITHOUT_HTML = MarkdownIt("commonmark", {"html": False}).enable("table")
+_WITHOUT_HTML = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 _BRACKET = re.compile(
     r"""(?P<literal>  # where a "<" is no HTML, and may stay
         \\.  # an escape
@@ -45,6 +46,7 @@ def inline(markdown: str) -> str:
     return _free_of_html(text)
 
 
+@cache
 def anchor(heading: str) -> str:
     """JupyterLab's anchor for a heading, fit to stand between ``<`` and ``>`` in a link."""
     text = next(headings(f"# {inline(heading)}"))

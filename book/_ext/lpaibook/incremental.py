@@ -64,7 +64,10 @@ class _Ledger:
             self._save(outline="")
             if not app.config.lpai_draft:
                 return pages
-        return [app.config.root_doc]  # it lists the exercises of all the others
+        if app.config.lpai_draft and self._state["in_doubt"]:
+            return []
+        # It lists the others' exercises, and Sphinx copies no style sheet unless it writes a page.
+        return [app.config.root_doc]
 
     def settle(self, app: Sphinx, error: Exception | None) -> None:
         if error is None and not app._warncount:  # the status is not set until later
