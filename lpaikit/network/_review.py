@@ -116,7 +116,7 @@ def _control_flow(graph: GraphProto, sources: dict[str, set[str]]) -> Iterator[F
         nodes = [node for node in all_nodes(graph.node) if is_standard(node, op)]
         if not nodes:
             continue
-        message = f"{_nodes(nodes, op)} after folding; nothing public says that LPAI runs one"
+        message = f"{_nodes(nodes, op)} after folding; it is not established that LPAI runs one"
         advice = "export one step, and run the loop in your client with its state fed back"
         if op == "If":
             deciding = set().union(*(sources.get(node.input[0], ()) for node in nodes))
@@ -140,6 +140,7 @@ def _nodes(nodes: Sequence[NodeProto], op: str) -> str:
 def _refused_operators(
     network: Network, graph: GraphProto, sources: dict[str, set[str]]
 ) -> Iterator[Finding]:
+    computed = _computed(graph)
     for operator in network.operators:
         if operator.status != "refused":
             continue
@@ -150,7 +151,18 @@ def _refused_operators(
         on_data = [node for node in nodes if sources[node.output[0]] or "Random" in node.op_type]
         if not on_data and any(map(_is_open, network.inputs)):
             severity, advice = "warning", "it works only on shapes, so it folds once they are fixed"
+        elif on_data and not any(node.output[0] in computed for node in on_data):
+            advice = "it only chooses a branch, so it goes when that If does"
         yield Finding(_REFUSED, severity, message, advice.strip(), key=operator.op)
+
+
+def _computed(graph: GraphProto) -> set[str]:
+    """The tensors that the outputs are made from, without those that only choose a branch."""
+    names = {value.name for each in all_graphs(graph) for value in each.output}
+    for node in reversed(list(all_nodes(graph.node))):
+        if names.intersection(node.output) and not is_standard(node, "If"):
+            names.update(node.input)
+    return names
 
 
 def _refused_forms(graph: GraphProto) -> Iterator[Finding]:

@@ -28,7 +28,7 @@ def stream(network: Network, frames: Frames) -> Run:
             results = dict(zip(names, runtime.run(names, feeds), strict=True))
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise InputError(f"{network.path} does not run: {one_line(error)}") from None
-        inputs.append(feeds)
+        inputs.append({tensor.name: feeds[tensor.name] for tensor in network.inputs})
         outputs.append(results)
         feeds = {name: results[output] for name, output in carried.items()}
     return Run(_stacked(inputs), _stacked(outputs))

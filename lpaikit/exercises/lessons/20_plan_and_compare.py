@@ -1,0 +1,22 @@
+from random import Random
+from typing import Any
+
+from lpaikit.exercises._marking import expect
+
+
+def frames_late(answer: Any) -> None:
+    chance = Random(20)
+    for count, noise in [(6, 0), (12, 0), (12, 0.02), (24, 0.02)]:
+        for lag in (1, 0, 2):
+            scores = [round(chance.uniform(0.1, 1), 2) for _ in range(count)]
+            late = ([0.0] * lag + scores)[:count]
+            device = [round(score + chance.uniform(-noise, noise), 2) for score in late]
+            expect(answer, (_as_listed(scores), _as_listed(device)), lag)
+    # Scores that hardly change: every lag is within a fixed tolerance.
+    scores = [round(0.5 + 0.01 * (number % 4), 2) for number in range(12)]
+    expect(answer, (_as_listed(scores), _as_listed([0.0, *scores[:-1]])), 1)
+
+
+def _as_listed(scores: list[float]) -> dict[str, float]:
+    """In the order in which a folder's listing comes: Result_10 before Result_2."""
+    return dict(sorted((f"Result_{number}", score) for number, score in enumerate(scores)))
