@@ -6,6 +6,11 @@ parts:
   - caption: Lessons
     numbered: 1
     chapters:
+      - glob: notebooks/0*
+      - glob: notebooks/1[0-7]*
+  - caption: Your own model
+    numbered: 1
+    chapters:
       - glob: notebooks/[0-9]*
   - caption: Troubleshooting
     chapters:
@@ -32,6 +37,7 @@ parts:
       - glob: book/reference/trace
       - glob: book/reference/inspect
       - glob: book/reference/plan
+      - glob: book/reference/compare
       - glob: book/reference/model
       - glob: book/reference/real-runtime
       - glob: book/reference/api
