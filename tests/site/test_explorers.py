@@ -75,6 +75,7 @@ def test_every_control_gives_what_cpython_gives(new_page, base_url, path, place,
     assert shown(mount) == wanted(page, twin) != opening
 
 
+@pytest.mark.firefox_too
 def test_a_typed_value_counts_however_the_box_is_left_or_is_refused(page, visit):
     visit(BUDGET)
     fps, config = box(page, "fps, typed"), box(page, "To take away")
@@ -105,6 +106,7 @@ def test_a_typed_value_counts_however_the_box_is_left_or_is_refused(page, visit)
     expect(page.locator(".lpai-mount .lpai-x-picture")).to_contain_text("409.6 MHz")
 
 
+@pytest.mark.firefox_too
 def test_back_keeps_the_controls_and_anchors_still_work(page, visit):
     visit(f"{BUDGET}?budget.fps=50&budget.client_type=<b>&budget.__proto__=%E0%A4#try-it")
     expect(box(page, "fps, typed")).to_have_value("50")
@@ -155,6 +157,7 @@ def test_two_of_one_explorer_keep_their_own_states_through_a_restart(page, base_
 
 
 @pytest.mark.parametrize("has_clipboard", [True, False], ids=["https", "plain http"])
+@pytest.mark.firefox_too
 def test_copy_takes_what_was_just_typed(page, visit, has_clipboard):
     if not has_clipboard:
         page.add_init_script("delete Navigator.prototype.clipboard")
