@@ -9,6 +9,12 @@ Evidence = Literal["documented", "observed on HTP", "observed on LPAI", "reporte
 Signal = Annotated[str, _signals.check]
 
 
+class _HasSignals:
+    def phrases(self, kind: str) -> list[str]:
+        """Every wording of the signals in one field, such as ``"likely_signals"``."""
+        return [phrase for signal in getattr(self, kind) for phrase in _signals.phrases(signal)]
+
+
 @dataclass(frozen=True)
 class Source:
     """A public page or repository that a claim rests on."""
@@ -45,12 +51,13 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Rule(_HasSignals):
     """One way to go wrong. Every tool reports it under the same id.
 
     ``guide`` is the question of the guided path that leads to it. Its ``signals`` decide alone; the
     likely ones count in a process that uses QNN, the weak ones on a line about QNN, and none below
     a line that matches ``unless_after``. A ``lasting`` fault outlives a later step's success.
+    Words must fit a ``rare`` rule better than others. ``keywords`` are words that suggest it.
     """
 
     id: str
@@ -73,6 +80,8 @@ class Rule:
     weak_signals: tuple[Signal, ...] = ()
     unless_after: tuple[Signal, ...] = ()
     lasting: bool = False
+    rare: bool = False
+    keywords: str = ""
 
 
 @dataclass(frozen=True)
@@ -120,7 +129,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Wording:
+class Wording(_HasSignals):
     """Words and log lines that belong to no one rule. The troubleshooter pools all entries."""
 
     id: str
@@ -132,5 +141,6 @@ class Wording:
     other_software: str = ""
     collect: tuple[str, ...] = ()
     recovery: tuple[Signal, ...] = ()
+    working: tuple[Signal, ...] = ()
     crash: tuple[Signal, ...] = ()
     variables: dict[str, str] = field(default_factory=dict)

@@ -1,7 +1,6 @@
 """From a question, a symptom or a log to the cause, the evidence, the fix and the lesson."""
 
 import io
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -13,8 +12,8 @@ import webencodings
 
 from lpaikit import knowledge
 from lpaikit._text import open_input
-from lpaikit.errors import InputError
 from lpaikit.troubleshoot._answer import Answer, Cause, Line
+from lpaikit.troubleshoot._binary import refuse_binary
 from lpaikit.troubleshoot._events import Judge
 from lpaikit.troubleshoot._guide import Step, guide, trail
 from lpaikit.troubleshoot._lines import BLOCK
@@ -40,7 +39,6 @@ __all__ = [
 
 MAX_UPLOAD_BYTES = 20_000_000  #: The largest log for the browser. The command line has no limit.
 
-_NOT_TEXT = re.compile(r"\x00{1,16}|[\x01-\x06\x0e-\x1a]")
 _judge_of = lru_cache(maxsize=2)(Judge)
 _ranking_of = lru_cache(maxsize=2)(Ranking)
 
@@ -108,11 +106,6 @@ def _decoded(file: BinaryIO, progress: Callable[[int], object] | None) -> Iterat
             yield chunk
 
     for index, text in enumerate(webencodings.iter_decode(chunks(), "utf-8")[0]):
-        start = text[:8192] if index == 0 else ""
-        # A log may hold a few stray bytes, or a run of zeros from a power cut.
-        if len(_NOT_TEXT.findall(start)) > max(4, len(start) / 50):
-            raise InputError(
-                "this is a binary file, or holds UTF-16 with no byte-order mark at its start; "
-                "give a text log in one encoding"
-            )
+        if index == 0:
+            refuse_binary(text)
         yield text

@@ -103,6 +103,8 @@ class Answer:
         """How the run ended and whether a cause is known, or nothing for a plain question."""
         ending = _OUTCOMES.get(self.outcome, "")
         unknown = self.collect and not self.causes and self.outcome in ("failed", "")
+        if unknown and self.harmless and not (self.first_error or self.nearest):
+            return "No known cause, and no failure was seen."
         return f"{ending} No known cause.".strip() if unknown else ending
 
     def as_dict(self) -> dict[str, object]:

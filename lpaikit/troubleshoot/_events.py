@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from lpaikit.knowledge import ErrorCode, Knowledge
@@ -9,7 +10,7 @@ from lpaikit.troubleshoot._answer import Line
 from lpaikit.troubleshoot._codes import Codes
 from lpaikit.troubleshoot._lines import quote
 from lpaikit.troubleshoot._signals import Signals
-from lpaikit.troubleshoot._subject import about_qnn
+from lpaikit.troubleshoot._subject import about_qnn, in_field
 
 KERNEL = "kernel"
 _TIME = r"(?:[\d-]+[ T]\d\d:[\d:.]+ +)"
@@ -38,6 +39,8 @@ _TROUBLE = re.compile(
     r"(?<![a-z])err(?:no)?\b|error|fail|unable|cannot|can't|could ?n[o']t|invalid|0x8000|exception"
     r"|denied|not (?:found|supported)|unsupported|no such|mismatch|fatal|timed out|refused|abort"
 )
+_EXCEPTION = re.compile(r"[\w.]+(?:Error|Exception): ")
+GOOD_NEWS = ("success", "recovery", "working")
 _SPECIFIC = ("signals", "likely_signals")
 
 Level = Literal["error", "warning", ""]
@@ -75,6 +78,13 @@ class Event:
     @property
     def specific(self) -> bool:
         return self.has(*_SPECIFIC)
+
+    @cached_property
+    def is_failure(self) -> bool:
+        """Whether it is an error of QNN's, and not some other complaint of the same program."""
+        text = self.line.text
+        died = self.has("crash") or bool(_EXCEPTION.match(text))
+        return self.level == "error" and (self.about_qnn or self.specific or died or in_field(text))
 
 
 def origin(text: str) -> Origin:
@@ -128,7 +138,7 @@ def _level(message: str, stated: str, kinds: set[str]) -> Level:
     if levels := _LEVEL.findall(message[:100].lstrip()):
         stated = "".join(levels[-1])[0]
     troubled = bool(_TROUBLE.search(_NO_TROUBLE.sub("", message.lower())))
-    if not troubled and kinds & {"success", "recovery"} and not kinds.intersection(_SPECIFIC):
+    if not troubled and kinds & set(GOOD_NEWS) and not kinds.intersection(_SPECIFIC):
         return ""
     if stated in ("E", "F", "A") or kinds & {"signals", "crash"}:
         return "error"

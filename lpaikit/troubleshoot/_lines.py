@@ -18,6 +18,7 @@ STAMP = re.compile(
     r"|[VDIWEF](?:/|\s+\d|\d{4}|\s+\S+\s*:)"
     r"|[A-Z][a-z]{2} +\d+ \d|(?:ERROR|WARN\w*|INFO|DEBUG|VERBOSE|FATAL)\b)"
 )
+_MAYBE_WRAPPED = re.compile(rf"^.{{20,{_WIDTH}}}\n(?!{STAMP.pattern}).", re.MULTILINE)
 _LOST_BREAK = re.compile(r"\\n|(?<![\d-])(?=(?:\d{4}-)?\d\d-\d\d \d\d:\d\d:\d\d)")
 _EXPORTED = re.compile(r'\{\s*"header"\s*:')
 
@@ -50,7 +51,7 @@ def _unwrapped(block: str) -> str:
     """Rejoin what a terminal or a mail program broke at 80 columns. Lines keep their numbers."""
     # The first line may be the reader's own, and a path too long to break overflows.
     sample = [len(line) for line in block[:20_000].split("\n")[1:] if " " in line.strip()]
-    if max(sample, default=0) > _WIDTH:
+    if max(sample, default=0) > _WIDTH or not _MAYBE_WRAPPED.search(block[:20_000]):
         return block
     lines = block.split("\n")
     for at in range(len(lines) - 1, 0, -1):
@@ -80,11 +81,15 @@ def _from_android_studio(pieces: Iterable[str]) -> Iterator[str]:
         rest = rest[end:][-BLOCK:]
 
 
-def parts(line: str) -> Iterator[str]:
+def parts(line: str) -> list[str]:
     """A line or, if it is a whole log that lost its line breaks, its likely lines."""
-    for part in _LOST_BREAK.split(line) if len(line) > LONGEST else [line]:
-        for start in range(0, max(1, len(part) - _OVERLAP), LONGEST - _OVERLAP):
-            yield part[start : start + LONGEST]
+    if len(line) <= LONGEST:
+        return [line]
+    return [
+        part[start : start + LONGEST]
+        for part in _LOST_BREAK.split(line)
+        for start in range(0, max(1, len(part) - _OVERLAP), LONGEST - _OVERLAP)
+    ]
 
 
 def quote(line: str, at: int) -> str:

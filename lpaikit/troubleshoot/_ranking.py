@@ -1,80 +1,60 @@
-"""Rank topics and causes against words: BM25 over an entry, plus its closest way of asking."""
+"""Rank rules and topics against a text, by BM25 over everything that is written about each."""
 
 import math
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
-from lpaikit.knowledge import Knowledge, Rule
+from lpaikit.knowledge import Knowledge, Rule, Topic
 from lpaikit.troubleshoot._settings import settings
-from lpaikit.troubleshoot._words import Vocabulary, pairs
+from lpaikit.troubleshoot._words import Vocabulary
 
-_SATURATION, _LENGTH_SHARE = 2.0, 0.4  # BM25's k1 and b
-_BODY, _PAIR = 0.35, 0.4  # what an explanation's word and a pair of words count, against an ask's
+_SATURATION, _LENGTH_SHARE = 2.5, 0.5  # BM25's k1 and b
 _NAMED = 0.45  # for a question that is little but a topic's name
-_BY_ID = 0.5  # for a text that holds a rule's id
+_BY_ID = 0.5  # for a text that holds a rule's id or a setting's name
+_RARE = 0.82  # what is left of the fit of a rule that few people meet
+_SHORT_QUESTION = 9  # words that matter; a longer text may name a setting in passing
 _MOST_QUOTED = 5
 
-
-@dataclass(frozen=True)
-class Entry:
-    asks: tuple[str, ...]
-    body: str
+Terms = dict[str, float]
 
 
 class Index:
     """Scores run from 0 to about 1, whatever the length of the question."""
 
-    def __init__(self, entries: dict[str, Entry], vocabulary: Vocabulary) -> None:
-        counts: dict[str, dict[str, float]] = {name: defaultdict(float) for name in entries}
-        asks = []
-        for name, entry in entries.items():
-            for text, weight in [(entry.body, _BODY), *((ask, 1) for ask in entry.asks)]:
-                features = _features(vocabulary.terms(text))
-                for term in features:
-                    counts[name][term] += weight
-                if weight == 1:
-                    asks.append((name, features))
+    def __init__(self, entries: dict[str, list[str]], vocabulary: Vocabulary) -> None:
+        terms_of = cache(vocabulary.terms)  # a text that is to count twice is given twice
+        counts = {
+            name: Counter(term for text in texts for term in terms_of(text))
+            for name, texts in entries.items()
+        }
         spread = Counter(term for terms in counts.values() for term in terms)
         self._rarity = {term: math.log(1 + len(entries) / n) for term, n in spread.items()}
         self._unknown = math.log(1 + len(entries)) / 2
-        mean = sum(sum(terms.values()) for terms in counts.values()) / len(entries)
-        self._entries: dict[str, dict[str, float]] = defaultdict(dict)
+        mean = sum(terms.total() for terms in counts.values()) / len(entries)
+        self._shares: dict[str, dict[str, float]] = defaultdict(dict)
         for name, terms in counts.items():
-            damping = _SATURATION * (1 + _LENGTH_SHARE * (sum(terms.values()) / mean - 1))
+            damping = _SATURATION * (1 + _LENGTH_SHARE * (terms.total() / mean - 1))
             for term, count in terms.items():
-                self._entries[term][name] = count / (count + damping)
-        self._asks: dict[str, dict[tuple[str, int], float]] = defaultdict(dict)
-        for number, (name, features) in enumerate(asks):
-            for term, weight in _unit(self._weigh(features)).items():
-                self._asks[term][name, number] = weight
+                self._shares[term][name] = count / (count + damping)
 
-    def scores(self, terms: list[list[str]]) -> dict[str, float]:
-        weights = self._weigh(_features(terms))
+    def scores(self, terms: Terms) -> dict[str, float]:
         # A few words prove little, and a long story has many words that no entry can match.
-        total = 2.4 * math.sqrt(sum(weights.values()) + 4)
-        whole: dict[str, float] = defaultdict(float)
-        cosines: dict[tuple[str, int], float] = defaultdict(float)
-        for term, unit in _unit(weights).items():
-            for name, share in self._entries.get(term, {}).items():
-                whole[name] += weights[term] * share / total
-            for ask, weight in self._asks.get(term, {}).items():
-                cosines[ask] += unit * weight
-        closest: dict[str, float] = defaultdict(float)
-        for (name, _), cosine in cosines.items():
-            closest[name] = max(closest[name], cosine)
-        return {name: 0.7 * score + 0.4 * closest[name] for name, score in whole.items()}
+        length = 2.4 * math.sqrt(sum(self._weights(terms).values()) + 4)
+        return {name: points / length for name, points in self.points(terms).items()}
 
-    def share(self, name: str, terms: list[list[str]]) -> float:
-        """How much some words say for one entry."""
-        weights = self._weigh(_features(terms))
-        return sum(w * self._entries.get(term, {}).get(name, 0) for term, w in weights.items())
+    def points(self, terms: Terms) -> dict[str, float]:
+        points: dict[str, float] = defaultdict(float)
+        for term, weight in self._weights(terms).items():
+            for name, share in self._shares.get(term, {}).items():
+                points[name] += weight * share
+        return points
 
-    def _weigh(self, features: dict[str, float]) -> dict[str, float]:
+    def _weights(self, terms: Terms) -> Terms:
+        """An unknown word makes a text longer, and an unknown pair of words does not."""
         return {
             term: weight * self._rarity.get(term, 0 if " " in term else self._unknown)
-            for term, weight in features.items()
+            for term, weight in terms.items()
         }
 
 
@@ -82,43 +62,48 @@ class Ranking:
     """``entries`` are the topics and the settings. Each index is built when it is first needed."""
 
     def __init__(self, knowledge: Knowledge) -> None:
+        self.entries = {entry.id: entry for entry in settings(knowledge).values()}
+        self.entries |= knowledge.topics
         self._knowledge = knowledge
-        self.entries = {
-            topic.id: topic for topic in settings(knowledge).values()
-        } | knowledge.topics
-        self._topics = {t.id: Entry((t.title, *t.asks), t.answer) for t in self.entries.values()}
-        self._rules = {rule.id: _entry(rule) for rule in knowledge.rules.values()}
+        self._topics = {name: _topic_texts(topic) for name, topic in self.entries.items()}
+        self._rules = {name: _rule_texts(rule) for name, rule in knowledge.rules.items()}
 
     def rules(self, text: str) -> dict[str, float]:
         if not text.strip():
             return {}
         scores = self._rule_index.scores(self._words.terms(text))
-        for name in self._rules.keys() & re.findall(r"\w+_\w+", text.lower()):
+        for name in scores:
+            scores[name] *= _RARE if self._knowledge.rules[name].rare else 1
+        for name in self._rules.keys() & re.findall(r"\w+", text.lower()):
             scores[name] = scores.get(name, 0) + _BY_ID
         return scores
 
     def topics(self, text: str) -> dict[str, float]:
         if not text.strip():
             return {}
-        terms = self._words.terms(text)
-        scores, stems = self._topic_index.scores(terms), _stems(terms)
-        for name in scores:
-            title = _stems(self._words.terms(self.entries[name].title))
-            if title <= stems:
-                scores[name] += _NAMED * (len(title) / len(stems)) ** 1.5
+        scores = self._topic_index.scores(self._words.terms(text))
+        stems, names = set(self._words.stems(text)), re.findall(r"[a-z]+_\w+", text)
+        for name, title in self._titles.items():
+            if title and title <= stems:
+                scores[name] = scores.get(name, 0) + _NAMED * (len(title) / len(stems)) ** 1.5
+                if self.entries[name].title in names and len(stems) <= _SHORT_QUESTION:
+                    scores[name] += _BY_ID
         return scores
+
+    def knows(self, text: str) -> bool:
+        return not text or self._words.knows(text)
 
     def words_for(self, rule: str, text: str) -> tuple[str, ...]:
         """The few words of a text that point most to a rule, in their order."""
-        words = dict.fromkeys(re.findall(r"\w[\w']{0,40}", text))
-        shares = {word: self._rule_index.share(rule, self._words.terms(word)) for word in words}
-        best = sorted(shares, key=lambda word: -shares[word])[:_MOST_QUOTED]
-        return tuple(word for word in words if word in best and shares[word] > shares[best[0]] / 3)
+        words = filter(self._words.stems, dict.fromkeys(re.findall(r"\w[\w']{0,40}", text)))
+        points = {word: self._rule_index.points(self._words.terms(word))[rule] for word in words}
+        best = sorted(points, key=lambda word: -points[word])[:_MOST_QUOTED]
+        return tuple(word for word in points if word in best and points[word] > points[best[0]] / 3)
 
     @cached_property
     def _words(self) -> Vocabulary:
         entries = [*self._topics.values(), *self._rules.values()]
-        return Vocabulary(self._knowledge, (text for e in entries for text in (*e.asks, e.body)))
+        return Vocabulary(self._knowledge, ("\n".join(texts) for texts in entries))
 
     @cached_property
     def _rule_index(self) -> Index:
@@ -128,28 +113,18 @@ class Ranking:
     def _topic_index(self) -> Index:
         return Index(self._topics, self._words)
 
+    @cached_property
+    def _titles(self) -> dict[str, set[str]]:
+        return {name: set(self._words.stems(topic.title)) for name, topic in self.entries.items()}
 
-def _entry(rule: Rule) -> Entry:
-    """A signal's words are in the body, so that a line worded a little differently still fits."""
+
+def _rule_texts(rule: Rule) -> list[str]:
+    """The signals are among them, so that a line that is worded a little differently still fits."""
     signals = " ".join([*rule.signals, *rule.likely_signals])
-    return Entry(
-        (rule.id, rule.title, rule.symptom, *rule.asks), f"{rule.reason} {rule.fix} {signals}"
-    )
+    names = [rule.id, rule.title, rule.symptom, rule.keywords, rule.keywords]
+    return [*names, *rule.asks, f"{rule.reason} {rule.fix}", signals]
 
 
-def _stems(terms: list[list[str]]) -> set[str]:
-    return {term[0] for term in terms}
-
-
-def _features(terms: list[list[str]]) -> dict[str, float]:
-    """A word with synonyms shares its weight with them, so that it does not count twice."""
-    features = dict.fromkeys(pairs(terms), _PAIR)
-    for stem, *meanings in terms:
-        features |= dict.fromkeys(meanings, 0.75 / max(1, len(meanings)))
-        features[stem] = 0.5 if meanings else 1
-    return features
-
-
-def _unit(weights: dict[str, float]) -> dict[str, float]:
-    length = math.hypot(*weights.values()) or 1
-    return {term: weight / length for term, weight in weights.items()}
+def _topic_texts(topic: Topic) -> list[str]:
+    """What is asked counts twice as much as what is answered."""
+    return [topic.title, *topic.asks] * 2 + [topic.answer]

@@ -6,8 +6,9 @@ from lpaikit.knowledge import Knowledge
 from lpaikit.troubleshoot._answer import Outcome
 from lpaikit.troubleshoot._codes import is_bare_number
 from lpaikit.troubleshoot._events import Event
-from lpaikit.troubleshoot._run import is_failure
+from lpaikit.troubleshoot._run import Run
 from lpaikit.troubleshoot._scan import Scan
+from lpaikit.troubleshoot._sieve import shape
 from lpaikit.troubleshoot._speech import all_is_well, complains
 from lpaikit.troubleshoot._subject import foreign, in_field
 
@@ -22,6 +23,7 @@ class Report:
     words: str
     said: list[Event]
     troubles: list[Event]
+    telling: list[Event]
     outcome: Outcome
     ours: bool
     elsewhere: bool
@@ -32,7 +34,7 @@ class Report:
 
     @property
     def first_error(self) -> Event | None:
-        return next(filter(is_failure, self.troubles), None)
+        return next((event for event in self.troubles if event.is_failure), None)
 
     @property
     def complaint(self) -> bool:
@@ -41,20 +43,13 @@ class Report:
         return bool(self.first_error) or numbered or complains(self.words)
 
     @property
-    def text(self) -> str:
-        """What is ranked. A bare number and a line that follows many faults point to no wording."""
-        lines = (e.message for e in self.telling if e.specific or not e.has("weak_signals"))
-        return "\n".join(["" if is_bare_number(self.words) else self.words, *lines])
+    def texts(self) -> list[str]:
+        """What is ranked: the words, then each telling line.
 
-    @property
-    def telling(self) -> list[Event]:
-        """The first few different troubles, errors before warnings."""
-        different = {event.message: event for event in reversed(self.troubles)}
-        first = [event for event in self.troubles if different[event.message] is event]
-        if not (self.words or self.first_error):
-            first = [event for event in first if event.specific or in_field(event.line.text)]
-        first.sort(key=lambda event: not (is_failure(event) or event.specific))
-        return first[:_MOST_LINES]
+        A bare number, and a line that follows many faults, point to no wording.
+        """
+        lines = (e.message for e in self.telling if e.specific or not e.has("weak_signals"))
+        return ["" if is_bare_number(self.words) else self.words, *lines]
 
 
 def summed_up(scan: Scan, knowledge: Knowledge) -> Report:
@@ -62,11 +57,27 @@ def summed_up(scan: Scan, knowledge: Knowledge) -> Report:
     said, troubles = scan.said, scan.run.troubles(excerpt=scan.is_excerpt)
     text = "\n".join([words, *(event.message for event in troubles)])
     named = any(event.about_qnn for event in [*said, *troubles])
-    elsewhere = not named and (foreign(text, knowledge) or (scan.unrelated and scan.is_excerpt))
-    numbered = is_bare_number(words)
-    ours = named or numbered or ((scan.run.uses_qnn or in_field(text)) and not elsewhere)
-    if not (ours or words) or elsewhere:
+    named |= scan.run.uses_qnn and bool(troubles)
+    other_log = not (scan.is_excerpt or scan.run.uses_qnn or in_field(words))
+    other_error = scan.unrelated and scan.is_excerpt
+    elsewhere = not named and (other_log or other_error or foreign(text, knowledge))
+    ours = named or is_bare_number(words) or (in_field(text) and not elsewhere)
+    if not ours:
         troubles = [event for event in troubles if event.has("signals")]
     if all_is_well(words):
         words, said = "", []
-    return Report(words, said, troubles, scan.run.outcome(troubles), ours, elsewhere)
+    telling = _telling(troubles, scan.run, bool(words))
+    return Report(words, said, troubles, telling, scan.run.outcome(troubles), ours, elsewhere)
+
+
+def _telling(troubles: list[Event], run: Run, with_words: bool) -> list[Event]:
+    """The first few different troubles: the failures, then what else is in QNN's field."""
+    failures = [event for event in troubles if event.is_failure or event.specific]
+    others = [e for e in troubles if in_field(e.line.text) or (with_words and not failures)]
+    # A crash or an exception says little without what the program was doing.
+    mute = failures and not (failures[0].about_qnn or failures[0].specific)
+    lead_up = run.lead_up(failures[0]) if mute else []
+    different: dict[bytes, Event] = {}
+    for event in [*failures, *lead_up, *others]:
+        different.setdefault(shape(event.message), event)
+    return list(different.values())[:_MOST_LINES]

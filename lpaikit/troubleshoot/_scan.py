@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from lpaikit.knowledge import Knowledge
 from lpaikit.troubleshoot import _lines, _sieve
 from lpaikit.troubleshoot._answer import Line
 from lpaikit.troubleshoot._codes import announced
-from lpaikit.troubleshoot._events import Event, Judge, Origin, origin
+from lpaikit.troubleshoot._events import GOOD_NEWS, Event, Judge, Origin, origin
 from lpaikit.troubleshoot._run import Run
 from lpaikit.troubleshoot._speech import complains, spoken
 from lpaikit.troubleshoot._subject import about_qnn
 
-_EXCERPT = 30  # lines: so few were picked out by the reader
+_EXCERPT = 15  # lines: so few were picked out by the reader
+_READ_CLOSELY = 400  # lines
 _MOST_HARMLESS = 10
 _FOLLOWED = 4  # processes whose every line is read in a large log
 _BESIDE = 3  # lines on each side of one about QNN that are read, where processes have no numbers
@@ -39,16 +41,17 @@ class Scan:
         return self._length <= _EXCERPT
 
     def read(self, file: str, pieces: Iterable[str]) -> None:
-        """Read one text: its first block line by line, and the rest through the sieve."""
+        """Read one text: its start line by line, and the rest through the sieve."""
         first = 1
         for index, block in enumerate(_lines.blocks(self._watched(file, p) for p in pieces)):
             self.empty = self.empty and not block.strip()
             lines = block.split("\n")
             if index == 0:
                 self._take_words(file, lines)
-            for at in self._sifted(file, block, lines) if index else range(len(lines)):
-                for part in filter(str.strip, _lines.parts(lines[at])):
-                    self._take_log_line(Line(first + at, part, file))
+            start = range(min(len(lines), _READ_CLOSELY + 1 - first))
+            sifted = self._sifted(file, block, lines) if len(start) < len(lines) else []
+            for at in sorted({*start, *sifted}):
+                self._take_log_line(Line(first + at, lines[at], file))
             first += len(lines) - 1
         self._length += first
 
@@ -56,13 +59,17 @@ class Scan:
         """Move a person's lines out of the log. One that only tells of a success stays."""
         for at in spoken(lines):
             event = self._judged(Line(at + 1, lines[at], file), None)
-            if complains(event.message) or not event.has("success", "recovery"):
+            if complains(event.message) or not event.has(*GOOD_NEWS):
                 self.said.append(event)
                 lines[at] = ""
 
     def _take_log_line(self, line: Line) -> None:
-        source = origin(line.text)
-        self.run.add(self._judged(line, source), source)
+        parts = _lines.parts(line.text)
+        if len(parts) > 1:
+            parts = [parts[at] for at in self._sifted(line.file, "\n".join(parts), parts)]
+        for part in filter(str.strip, parts):
+            source = origin(part)
+            self.run.add(self._judged(replace(line, text=part), source), source)
 
     def _judged(self, line: Line, source: Origin | None) -> Event:
         event = self._judge.event(line, source)

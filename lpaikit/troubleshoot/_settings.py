@@ -31,5 +31,5 @@ def _described(schema: dict[str, Any], section: str) -> Iterator[tuple[str, str]
 
 
 def _entry(knowledge: Knowledge, name: str, text: str) -> Topic:
-    own = Topic(PREFIX + name, name, text, ("documented",), asks=(text.partition(". ")[0],))
+    own = Topic(PREFIX + name, name, text, ("documented",), asks=(text.partition(" It is a")[0],))
     return knowledge.topics.get(f"term:{name}", own)

@@ -7,6 +7,7 @@ from itertools import compress, count
 _LOWER = bytes(range(256)).lower()
 _NOT_LETTERS = bytes(byte for byte in range(256) if byte != 10 and not bytes([byte]).isalpha())
 _STRIDE = 8  # the bytes in one of memoryview's "Q" numbers
+LONG_KEYWORD = 2 * _STRIDE - 1
 
 
 def letters(text: str) -> bytes:
@@ -32,11 +33,11 @@ class Sieve:
         for keyword in sorted(set(keywords), key=len):
             if any(short in keyword for short in self._short):
                 continue
-            if len(keyword) < 2 * _STRIDE - 1:
+            if len(keyword) < LONG_KEYWORD:
                 self._short.append(keyword)
                 continue
             # The end of a phrase is more its own than the start, which is often "failed to".
-            for offset in range(len(keyword) - 2 * _STRIDE + 1, len(keyword) - _STRIDE + 1):
+            for offset in range(len(keyword) - LONG_KEYWORD, len(keyword) - _STRIDE + 1):
                 self._by_run[_runs(keyword[offset:])[0]].append((keyword, offset))
 
     def lines(self, block: str) -> list[int]:

@@ -4,18 +4,17 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, product
 
 from lpaikit.knowledge import Knowledge
-from lpaikit.knowledge._signals import phrases
-from lpaikit.troubleshoot._sieve import Sieve, letters
+from lpaikit.troubleshoot._sieve import LONG_KEYWORD, Sieve, letters
 from lpaikit.troubleshoot._subject import QNN_NAMES
 
 _WILDCARDS = {"...": ".{0,200}?", "*": r"[\w+.-]{0,60}?"}
 _RARE_FIRST = "zqxjkvbwyhgfpumcdlsnrioate"
 _ANCHOR = 10  # letters that are enough to tell one phrase from most other text
 _RULE_KINDS = ("signals", "likely_signals", "weak_signals", "unless_after")
-_WORDING_KINDS = ("harmless", "unrelated", "success", "recovery", "crash")
+_WORDING_KINDS = ("harmless", "unrelated", "success", "recovery", "working", "crash")
 _COUNT_ALONE = ("signals", "success")  # the others count only in a process that uses QNN
 
 
@@ -40,9 +39,11 @@ class Phrase:
 
     @property
     def keyword(self) -> str:
-        """What the sieve looks for. It looks for QNN's names anyway, so one of those is free."""
-        names = (name for name in QNN_NAMES for piece in self.pieces if name in piece)
-        return next(names, max(self.pieces, key=len))
+        """What the sieve looks for. One of QNN's names or a long piece costs it nothing more."""
+        names = [name for name in QNN_NAMES for piece in self.pieces if name in piece]
+        long = [piece for piece in self.pieces if len(piece) >= LONG_KEYWORD]
+        rare = [piece for piece in self.pieces if len(piece) > len("failed")]
+        return [*names, *long, *rare, max(self.pieces, key=len)][0]
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -56,17 +57,14 @@ class Phrase:
 
 class Signals:
     def __init__(self, knowledge: Knowledge) -> None:
-        fields = [
-            (rule, kind, rule.id) for rule in knowledge.rules.values() for kind in _RULE_KINDS
-        ]
-        common = [
-            (entry, kind, "") for entry in knowledge.wording.values() for kind in _WORDING_KINDS
-        ]
         self.phrases = [
-            Phrase(text, kind, rule)
-            for entry, kind, rule in [*fields, *common]
-            for signal in getattr(entry, kind)
-            for text in phrases(signal)
+            Phrase(text, kind, rule.id)
+            for rule, kind in product(knowledge.rules.values(), _RULE_KINDS)
+            for text in rule.phrases(kind)
+        ] + [
+            Phrase(text, kind, "")
+            for wording, kind in product(knowledge.wording.values(), _WORDING_KINDS)
+            for text in wording.phrases(kind)
         ]
         self._by_anchor: dict[str, list[Phrase]] = defaultdict(list)
         for phrase in self.phrases:

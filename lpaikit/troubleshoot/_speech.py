@@ -25,16 +25,16 @@ _GOOD_NEWS = re.compile(
     r"|works now|now works|solved|fixed it|nothing (?:is )?(?:wrong|fail\w*))\b"
 )
 _STEP_TAKEN = re.compile(
-    r"\b(?:ran|built|(?:push|load|compil|sign|creat|finali[sz]|execut|fre|install|copi|finish)ed)\b"
+    r"\b(?:ran|built|(?:push|load|compil|sign|creat|(?:fin|initi)ali[sz]|execut|fre|install|copi|finish)ed)\b"
     r"|^\W*(?:\d+ )?\w*\W*$"
 )
 _BAD_NEWS = re.compile(
-    r"n't|\b(?:but|yet|only|until|unless|not?|never|nothing|(?:ca|wo|do|does|is|did)nt|cannot|unable"
+    r"n't|\b(?:only|until|unless|not?|never|nothing|(?:ca|wo|do|does|is|did)nt|cannot|unable"
     r"|err\w*|fail\w*|crash\w*|seg[fvm]\w*|hang\w*|stuck|freez\w*|die[sd]|refus\w*|reject\w*|denied"
     r"|wrong|bad|worse|garbage|stale|zeros?|empty|slow\w*|miss\w*|unsupported|broke\w*|breaks|drain\w*"
-    r"|drops|dropp\w*|leak\w*|lag\w*|late|poor|in(?:correct|accurate|valid)|junk|keeps|abort\w*|too)\b"
+    r"|drops|dropp\w*|leak\w*|lag\w*|late|poor|in(?:correct|accurate|valid)|junk|keeps|stutter\w*|fault\w*|timeout|abort\w*|too)\b"
 )
-_CLAUSE_END = re.compile(r"[,;.!]\s|\b(?:then|when|if|after|and(?! the\b))\b")
+_CLAUSE_END = re.compile(r"[,;.!]\s|\b(?:but|yet|then|when|if|after|and(?! the\b))\b")
 
 
 def spoken(lines: list[str]) -> list[int]:
@@ -54,7 +54,7 @@ def spoken(lines: list[str]) -> list[int]:
         for at, text in plain.items()
         if _PERSONAL.search(text)
         or len(_LINKING.findall(text)) >= 3 + (at not in bare) + _is_progress(text) * 9
-        or (at == 0 and at in bare and complains(text) and len(_LINKING.findall(text)) >= 1)
+        or (at == 0 and at in bare and _is_heading(lines))
     ]
     only_words = len(bare) == len(filled) <= 8 and (sentences or alone)
     return bare if only_words else sentences
@@ -69,7 +69,15 @@ def all_is_well(words: str) -> bool:
     """Whether someone reports success and the steps that led to it, and nothing else."""
     clauses = _CLAUSE_END.split(words.lower())
     calm = all(_GOOD_NEWS.search(clause) or _STEP_TAKEN.search(clause) for clause in clauses)
-    return calm and bool(_GOOD_NEWS.search(words.lower())) and not complains(words)
+    cheerful = bool(_GOOD_NEWS.search(words.lower())) or len(clauses) > 2
+    return calm and cheerful and not complains(words)
+
+
+def _is_heading(lines: list[str]) -> bool:
+    """Whether the first line is a remark on the log below it."""
+    set_apart = len(lines) > 2 and not lines[1].strip()
+    grumbles = complains(lines[0]) and _LINKING.search(lines[0])
+    return bool(set_apart or grumbles) and not _is_progress(lines[0])
 
 
 def _is_progress(line: str) -> bool:

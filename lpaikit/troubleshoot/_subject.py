@@ -5,18 +5,21 @@ import re
 from lpaikit.knowledge import Knowledge
 
 #: Parts of the names of QNN and of what it stands on. Each costs a search of a large log.
-QNN_NAMES = ("qnn", "qairt", "lpai", "enpu", "htp", "hexagon", "dsp", "rpc", "skel", "remoteproc")
+QNN_NAMES = ("qnn", "qairt", "lpai", "enpu", "htp", "dsp", "rpc", "tcm", "skel", "remoteproc")
 _QNN = re.compile(
-    "|".join(name for name in QNN_NAMES if name not in ("rpc", "skel"))
-    + r"|fastrpc|rpcmem|skel(?!et)|snpe|genie|q6v5|aisw|remote_handle|aee_e|vtcm|<[ew]>"
+    r"qnn|qairt|lpai|enpu|htp|dsp|hexagon|remoteproc|fastrpc|rpcmem"
+    r"|skel(?!et)|snpe|genie|q6v5|aisw|remote_handle|aee_e|vtcm|<[ew]>"
     r"|from binary|context binary|backend ext|transport layer setup|load backend|remote symbols"
-    r"|graph_prepare|not finalized|(?:finalize|execute|retrieve) graph"
+    r"|executing graphs|graph_prepare|not finalized|(?:finalize|execute|retrieve) graph"
+    r"|graph_?(?:execute|finalize|retrieve)|context_?(?:createfrom|free)"
     r"|graph (?:execution|finalization|finalize) fail"
 )
+_RUNS_A_MODEL = re.compile(r"\b(?:kws|spotter|wake.?word|inferenc)")
 _FIELD = re.compile(
-    r"\b(?:models?\b|graphs?\b|inferenc|tensors?\b|backends?\b|npu|snapdragon|qualcomm|quanti[sz]"
+    r"\b(?:models?\b|graphs?\b|tensors?\b|backends?\b|npu|snapdragon|qualcomm|quanti[sz]"
     r"|onnx|tflite|litert|executorch|dlc|convert[eo]r|finali[sz]|scratch|island|tcm|providers"
-    r"|spotter|wake.?word|keyword|kws|execute|stub|sdk|simulator)"
+    r"|keyword|execute|stub|sdk|simulator|contexts?\b(?!=)"
+    r"|teardown|affinity|ftrt|fps|direct mode|saver|pytorch)"
 )
 
 
@@ -24,9 +27,14 @@ def about_qnn(text: str) -> bool:
     return bool(_QNN.search(text.lower()))
 
 
+def runs_a_model(text: str) -> bool:
+    """Whether a line is QNN's, or is likely to be its client's."""
+    return about_qnn(text) or bool(_RUNS_A_MODEL.search(text.lower()))
+
+
 def in_field(text: str) -> bool:
     """Whether a text speaks of QNN, or at least of running a model."""
-    return about_qnn(text) or bool(_FIELD.search(text.lower()))
+    return runs_a_model(text) or bool(_FIELD.search(text.lower()))
 
 
 def foreign(text: str, knowledge: Knowledge) -> bool:

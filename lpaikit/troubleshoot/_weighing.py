@@ -1,45 +1,47 @@
 """Decide on the answer to a report.
 
 Each rule gets one score: how well it fits the words and the failing lines, from 0 to about 1, plus
-what its signals and error numbers are worth. The score sets both the order and the confidence.
+what its best signal or error number is worth. The score sets both the order and the confidence.
 """
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from lpaikit.knowledge import Knowledge, Rule, Topic
 from lpaikit.troubleshoot._answer import Answer, Cause, Confidence, Line
 from lpaikit.troubleshoot._ranking import Ranking
 from lpaikit.troubleshoot._report import Report
+from lpaikit.troubleshoot._subject import in_field
 
-_WORTH = {"signals": 2.0, "likely_signals": 0.3, "weak_signals": 0.05}
-_EARLIEST = 1.5  # the first specific error counts more, as later ones are mostly its consequences
-_NUMBER = 0.18  # what an error number is worth; up to twice this if it has few causes
-_EACH_RANK = 0.8  # what an error number is worth to each of its causes, against the one before
-_LIKELY = 0.6  # the least score that is called likely
-# The least score that names a cause: in QNN's field, on any subject, and where there is doubt.
-_IN_FIELD, _ANY_SUBJECT, _IN_DOUBT = 0.24, 0.32, 0.6
-_RIVAL = 0.6  # the share of the best score that a further cause, or a cause beside a topic, needs
-_TOPIC = 0.12  # the least fit that names a topic
+_WORTH = {"signals": 2.0, "likely_signals": 0.3, "weak_signals": 0.1}
+_EARLIEST = 1.5  # the first error counts more, as later ones are mostly its consequences
+_NUMBER = 0.17  # what an error number is worth; up to twice this if it has few causes
+_EACH_RANK = 0.85  # what an error number is worth to each of its causes, against the one before
+_LIKELY, _LEAD = 0.6, 0.1  # the least score that is called likely, and its lead over the next
+# The least score that names a cause:
+_WITH_NUMBER = 0.2  # beside an error number
+_IN_FIELD = 0.33  # in QNN's field
+_ANY_SUBJECT = 0.44  # in words that could be about anything
+_IN_DOUBT = 0.6
+_ELSEWHERE = 0.9  # in words about some other software
+_RIVAL = 0.7  # the share of the best score that a further cause needs
+_BESIDE_TOPIC = 0.8  # the share of the best topic's fit that a cause needs, if nothing went wrong
+_DEFINITION = 0.7  # below this share, the rules are not even offered as near
+_TOPIC = 0.2  # the least fit that names a topic
 
 
 @dataclass
 class Case:
-    """What speaks for one rule: its fit, and for each kind of evidence its worth and its lines."""
+    """What speaks for one rule: its fit, its best evidence's worth, and its lines by kind."""
 
     fit: float = 0
-    worth: dict[str, float] = field(default_factory=dict)
+    worth: float = 0
     lines: dict[str, list[Line]] = field(default_factory=lambda: defaultdict(list))
 
     @property
     def score(self) -> float:
-        return self.fit + sum(self.worth.values())
-
-    @property
-    def confidence(self) -> Confidence:
-        if "signals" in self.worth:
-            return "strong"
-        return "likely" if self.score >= _LIKELY else "possible"
+        return self.fit + self.worth
 
     @property
     def deciding_lines(self) -> tuple[Line, ...]:
@@ -52,40 +54,46 @@ class Case:
         return self.score >= min(_RIVAL * best, _IN_FIELD if self.worth else _LIKELY)
 
     def add(self, kind: str, worth: float, line: Line) -> None:
-        self.worth[kind] = max(worth, self.worth.get(kind, 0))
+        self.worth = max(worth, self.worth)
         self.lines[kind].append(line)
 
 
 def weigh(report: Report, knowledge: Knowledge, ranking: Ranking) -> Answer:
     cases = _cases(report, ranking)
-    ranked = sorted(cases, key=lambda name: -cases[name].score)
-    best = cases[ranked[0]].score if ranked else 0
+    ranked = sorted(cases, key=lambda name: -cases[name].score)[:3]
+    best, second, *_ = [*(cases[name].score for name in ranked), 0, 0]
     fits = ranking.topics(report.words)
     best_topic = 0 if report.complaint else max(fits.values(), default=0)
+    least = _least_score(report, ranking)
+    is_question = best_topic > max(best, _TOPIC if report.ours else least)
 
-    least = _least_score(report)
-    enough = best >= max(least, _RIVAL * best_topic)
+    enough = best >= max(least, _BESIDE_TOPIC * best_topic)
+    named = list(takewhile(lambda name: enough and cases[name].rivals(best), ranked))
     causes = [
         Cause(
             knowledge.rules[name],
-            cases[name].confidence,
+            _confidence(cases[name], rival=second if name == ranked[0] else best),
             cases[name].deciding_lines or tuple(event.line for event in report.telling[:1]),
             words=ranking.words_for(name, report.words),
         )
-        for name in ranked[:3]
-        if enough and cases[name].rivals(best)
+        for name in named
     ]
-    is_question = best_topic > max(best, least)
-    is_open = report.first_error or (report.words and not (report.elsewhere or is_question))
-    nearest = [Cause(knowledge.rules[name], "") for name in ranked[len(causes) : 3] if is_open]
-    if causes and causes[0].confidence == "strong":
-        nearest = []
+    confidence = causes[0].confidence if causes else ""
+    well = report.outcome in ("finished", "recovered") and not report.complaint
+    unanswered = report.first_error or (report.words and not report.elsewhere)
+    is_open = unanswered and not (well or confidence == "strong" or best < _DEFINITION * best_topic)
+    nearest = [Cause(knowledge.rules[name], "") for name in ranked[len(named) :] if is_open]
 
-    topics = _topics(report, fits, ranking)
+    # Off the subject, or beside a log, a topic has to fit as well as a cause would.
+    plain = (report.ours or ranking.knows(report.words)) and not (
+        report.troubles or report.elsewhere
+    )
+    topics = _topics(
+        fits, _TOPIC if plain else _IN_DOUBT if report.elsewhere else _IN_FIELD, ranking
+    )
     topics += [knowledge.topics[name] for cause in causes[:1] for name in cause.rule.see]
     settings = [topic for topic in topics[:1] if topic.id not in knowledge.topics]
-    well = report.outcome in ("finished", "recovered") and not report.complaint
-    settled = is_question or well or (causes and causes[0].confidence != "possible")
+    settled = is_question or well or confidence in ("strong", "likely")
     return Answer(
         causes=tell_apart(causes),
         topics=tuple(topic for topic in dict.fromkeys(topics) if topic.id in knowledge.topics)[:3],
@@ -93,51 +101,62 @@ def weigh(report: Report, knowledge: Knowledge, ranking: Ranking) -> Answer:
         collect=() if settled else what_to_collect(knowledge),
         topics_first=is_question and not settings,
         nearest=tuple(nearest),
-        check=_one_check([cause.rule for cause in [*causes, *nearest]]) if nearest else "",
+        check=_one_check([knowledge.rules[name] for name in ranked]) if nearest else "",
         outcome=report.outcome,
         first_error=report.first_error.line if report.first_error else None,
         settings=tuple(settings),
     )
 
 
+def _confidence(case: Case, rival: float) -> Confidence:
+    if case.lines["signals"]:
+        return "strong"
+    return "likely" if case.score >= max(_LIKELY, rival + _LEAD) else "possible"
+
+
 def _cases(report: Report, ranking: Ranking) -> dict[str, Case]:
     """What the wording, the signals and the error numbers say for each rule."""
     cases: dict[str, Case] = defaultdict(Case)
-    for name, fit in ranking.rules(report.text).items():
-        cases[name].fit = fit
+    if report.words or not any(event.has("signals") for event in report.troubles):
+        # The words and the first error count in both halves; the rest may be mere consequence.
+        for texts in (report.texts, report.texts[:2]):
+            for name, fit in ranking.rules("\n".join(texts)).items():
+                cases[name].fit += fit / 2
     consequences, kinds_seen = set(), set()
     for event in report.events:
         consequences |= {rule for kind, rule in event.hits if kind == "unless_after"}
         for kind, rule in event.hits:
-            if kind in _WORTH and rule not in consequences and (report.ours or kind == "signals"):
+            counts = kind == "signals" or (report.ours and (report.complaint or report.words))
+            if kind in _WORTH and counts and rule not in consequences:
                 worth = _WORTH[kind] * (1 if kind in kinds_seen else _EARLIEST)
                 cases[rule].add(kind, worth, event.line)
         kinds_seen.update(kind for kind, _ in event.hits)
         for code in () if report.elsewhere else event.codes:
             worth = _NUMBER * (1 + 1 / max(1, len(code.rules)))
+            worth /= 1 if event in (*report.said, report.first_error) else _EARLIEST
             for rank, rule in enumerate(code.rules):
                 if rule not in consequences:
                     cases[rule].add("number", worth * _EACH_RANK**rank, event.line)
     return {name: case for name, case in cases.items() if case.worth or name not in consequences}
 
 
-def _least_score(report: Report) -> float:
-    """Doubt what is about other software, and what nobody calls a failure."""
-    asked = report.words and not report.outcome
-    specific = any(event.specific for event in report.troubles)
-    if report.elsewhere or not (report.complaint or asked or specific):
+def _least_score(report: Report, ranking: Ranking) -> float:
+    """Doubt a log in which nothing failed, and words that may be about something else."""
+    if report.elsewhere:
+        return _IN_DOUBT if in_field(report.words) else _ELSEWHERE
+    if not (report.complaint or (report.words and not report.outcome)):
         return _IN_DOUBT
-    pointed_to = report.words or any(event.hits or event.codes for event in report.troubles)
-    return _IN_FIELD if report.ours and pointed_to else _ANY_SUBJECT
+    if not report.ours:
+        return _ANY_SUBJECT if ranking.knows(report.words) else _IN_DOUBT
+    if any(code.rules for event in report.events for code in event.codes):
+        return _WITH_NUMBER
+    pointed_to = report.words or any(event.hits for event in report.troubles)
+    return _IN_FIELD if pointed_to else _ANY_SUBJECT
 
 
-def _topics(report: Report, fits: dict[str, float], ranking: Ranking) -> list[Topic]:
-    """Off the subject, or beside a log, a topic has to fit as well as a cause would."""
-    plain_question = report.ours or not (report.complaint or report.elsewhere)
-    least = _TOPIC if plain_question and not report.troubles else _least_score(report)
-    least = max(least, max(fits.values(), default=0) / 3)
+def _topics(fits: dict[str, float], least: float, ranking: Ranking) -> list[Topic]:
     best = sorted(fits, key=lambda name: -fits[name])
-    return [ranking.entries[name] for name in best if fits[name] >= least]
+    return [ranking.entries[name] for name in best if fits[name] >= max(least, fits[best[0]] / 3)]
 
 
 def what_to_collect(knowledge: Knowledge) -> tuple[str, ...]:

@@ -16,11 +16,14 @@ _ACRONYM = re.compile(r"\b([ace])(DSP|NPU)|\b(WoS|SoC|FastRPC|PyTorch|TensorFlow
 _IDIOMS = {  # what the words would hide, taken one by one
     "version": re.compile(r"\bv?2\.\d\d\b(?:\.\d+)*"),
     "alignment": re.compile(r"multiples? of|divisible by|page[- ]sized?", re.IGNORECASE),
+    r"library \1": re.compile(r"\blibQnn\w*?(Skel|Stub|Extensions?|System|Saver|)\.so\b"),
     "crash": re.compile(r"core[ -]dump\w*|dump\w* core", re.IGNORECASE),
 }
 _BRITISH = re.compile(r"(?<=\w{4})is(?=(?:e|ed|es|ing|ation|er)$)")
 _LONGEST_NAME = 6  # words, as in QNN LPAI API VERSION MAJOR
 _LONGEST_WORD = 40
+_START = 3  # letters that the forms of a word share
+_MEANING, _PAIR, _SMALL_WORD = 0.85, 0.3, 0.25  # what each counts, against a word
 
 
 class Vocabulary:
@@ -40,28 +43,59 @@ class Vocabulary:
         for group in groups:
             for stem in {_stem(word.lower().replace(" ", "")) for word in group}:
                 self._meanings[stem].append("~" + group[0])
-        self._stems = {_stem(word) for word in self._spellings}
+        self._names = {name for name, parts in self._spellings.items() if len(parts) > 1}
+        self._names |= {word.lower().replace(" ", "") for group in groups for word in group}
+        self._by_start: dict[str, list[str]] = defaultdict(list)
+        for word in self._spellings:
+            self._by_start[word[:_START]].append(word)
         self._near = {miss: word for word in self._spellings for miss in _deletions(word)}
 
-    def terms(self, text: str) -> list[list[str]]:
-        """For each word that matters: its stem and its meanings. Then names of several words."""
-        words = [word for parts in _identifiers(text) for word in self._respell(parts)]
+    def stems(self, text: str) -> list[str]:
+        """The stem of each word that matters, and then of each name of several words."""
+        return self._stems_of(self._spelt(text))
+
+    def terms(self, text: str) -> dict[str, float]:
+        """What the ranking compares, each with its weight: stems, meanings and neighbours."""
+        words = self._spelt(text)
+        stems = self._stems_of(words)
+        # Neighbours go by meaning, so that a shared phrase counts for more than its words.
+        senses = [self._meanings.get(stem, [stem])[-1] for stem in stems]
+        terms = {f"{first} {second}": _PAIR for first, second in pairwise(senses)}
+        terms |= {f" {word}": _SMALL_WORD for word in words if word in self._stop_words}
+        for stem in stems:
+            meanings = self._meanings.get(stem, [])
+            terms |= {meaning: _MEANING / len(meanings) ** 0.5 for meaning in meanings}
+            terms[stem] = 0.5 if meanings else 1  # so as not to count twice
+        return terms
+
+    def knows(self, text: str) -> bool:
+        """Whether the knowledge files use every word of a text, in some form."""
+        return all(self._has_stem(word) for word in self._spelt(text) if word.isalpha())
+
+    def _spelt(self, text: str) -> list[str]:
+        return [word for parts in _identifiers(text) for word in self._respell(parts)]
+
+    def _stems_of(self, words: list[str]) -> list[str]:
         stems = [_stem(word) for word in words if word not in self._stop_words]
-        for start in range(len(words)):
-            for end in range(start + 2, min(start + _LONGEST_NAME, len(words)) + 1):
-                name = "".join(words[start:end])
-                if name in self._meanings or len(self._spellings.get(name, ())) > 1:
+        for start, name in enumerate(words):
+            for word in words[start + 1 : start + _LONGEST_NAME]:
+                name += word
+                if name in self._names:
                     stems.append(_stem(name))
-        return [[stem, *self._meanings.get(stem, ())] for stem in stems]
+        return stems
 
     def _respell(self, parts: list[str]) -> Iterator[str]:
         for word in parts:
             if word in self._spellings:
                 yield from self._spellings[word]
-            elif len(word) > _LONGEST_WORD or _stem(word) in self._stems or not word.isalpha():
+            elif len(word) > _LONGEST_WORD or not word.isalpha() or self._has_stem(word):
                 yield word[:_LONGEST_WORD]
             else:
                 yield from self._mend(word)
+
+    def _has_stem(self, word: str) -> bool:
+        """Stemming is slow, so only the known words that start alike are tried."""
+        return _stem(word) in map(_stem, self._by_start.get(word[:_START], ()))
 
     def _mend(self, word: str) -> list[str]:
         """A word with one slip of the finger, or two words run together."""
@@ -76,16 +110,16 @@ class Vocabulary:
         return [word]
 
 
-def pairs(terms: list[list[str]]) -> list[str]:
-    """Neighbouring words, by meaning, so that a shared phrase counts for more than its words."""
-    return [f"{first[-1]} {second[-1]}" for first, second in pairwise(terms)]
-
-
 def _identifiers(text: str) -> list[list[str]]:
     for meaning, idiom in _IDIOMS.items():
         text = idiom.sub(meaning, text)
     text = _ACRONYM.sub(lambda found: found[0].lower(), re.sub("['\u2019]", "", text))
-    return [[part.lower() for part in _PART.findall(name)] for name in _IDENTIFIER.findall(text)]
+    return list(map(_parts, _IDENTIFIER.findall(text)))
+
+
+@lru_cache(maxsize=20_000)
+def _parts(identifier: str) -> list[str]:
+    return [part.lower() for part in _PART.findall(identifier)]
 
 
 @lru_cache(maxsize=20_000)

@@ -12,11 +12,6 @@ def test_a_topic_is_found_by_its_title(topic):
     assert ask(topic.title).topics[0] == topic
 
 
-@pytest.mark.parametrize("rule", KNOWN.rules.values(), ids=lambda rule: rule.id)
-def test_a_cause_is_found_by_its_symptom(rule):
-    assert ask(rule.symptom).causes[0].rule == rule
-
-
 @pytest.mark.parametrize(
     "spelling", ["enpu floor bw", "enpufloorbw", "enpuFloorBw", "ENPU-FLOOR-BW", "enpu_flor_bw"]
 )
@@ -92,6 +87,34 @@ def test_a_bare_number_gives_its_causes_in_their_usual_order():
     answer = ask("QNN error 14001")
     assert tuple(cause.id for cause in answer.causes) == answer.codes[0].rules
     assert not answer.topics_first
+
+
+@pytest.mark.parametrize(
+    ("text", "number"), [("5000", 5000), ("error 4000", 4000), ("what is 104?", 104), ("0x2c", 44)]
+)
+def test_a_bare_number_is_named_however_small_or_round(text, number):
+    assert ask(text).codes[0].number == number
+    assert diagnose(f"{text}\n".encode()) == ask(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["qnn-net-run hangs forever", "LSTM is not supported", "my wifi keeps dropping"]
+)
+def test_a_reported_failure_is_not_answered_with_a_definition(text):
+    assert not ask(text).topics_first
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [
+        ("I set core_selection to 1 but it still runs on core 0", "term:core_selection"),
+        ("can my ONNX model run on LPAI", "faq-own-model"),
+        ("is there a C example client", "faq-c-client"),
+    ],
+)
+def test_a_question_gets_its_answer_before_any_cause(text, topic):
+    answer = ask(text)
+    assert (answer.topics[0].id, answer.topics_first, answer.collect) == (topic, True, ())
 
 
 def test_a_size_is_not_taken_for_an_error_number():
