@@ -122,7 +122,8 @@ def _cases(report: Report, ranking: Ranking) -> dict[str, Case]:
         for texts in (report.texts, report.texts[:2]):
             for name, fit in ranking.rules("\n".join(texts)).items():
                 cases[name].fit += fit / 2
-    consequences, kinds_seen = set(), set()
+    consequences: set[str] = set()
+    kinds_seen: set[str] = set()
     for event in report.events:
         consequences |= {rule for kind, rule in event.hits if kind == "unless_after"}
         for kind, rule in event.hits:

@@ -33,7 +33,7 @@ def test_a_setting_is_found_by_its_name_and_by_what_it_does(name):
     setting = SETTINGS[name]
     for answer in (explain(name), ask(name), ask(f"what is {name}")):
         assert lead(answer) == setting
-    described = ask(f"{name.replace('_', ' ')}: {setting.asks[0]}".lower())
+    described = ask(f"what does the {name.replace('_', ' ')} do".lower())
     assert setting in (*described.settings, *described.topics)
 
 
