@@ -1,7 +1,7 @@
 """From a file to a model whose inputs are as the caller wants them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +35,15 @@ def load(path: Path) -> ModelProto:
         model = onnx.inliner.inline_local_functions(model)
     stored = {constant.name for constant in model.graph.initializer}
     _keep_inputs(model, [value for value in model.graph.input if value.name not in stored])
+    for dimension in _all_dimensions(model):
+        if dimension.dim_value < 0:  # it means open, but shape inference would do sums with it
+            dimension.ClearField("dim_value")
     return model
+
+
+def _all_dimensions(model: ModelProto) -> Iterator[onnx.TensorShapeProto.Dimension]:
+    for value in (*model.graph.input, *model.graph.output, *model.graph.value_info):
+        yield from value.type.tensor_type.shape.dim
 
 
 def _refuse_oversized(path: Path, size: int) -> None:
@@ -103,10 +111,9 @@ def fix_shapes(
                 sizes.setdefault(axis, set()).add(size)
         element = value.type.tensor_type.elem_type
         value.type.CopyFrom(onnx.helper.make_tensor_type_proto(element, shape))
-    for value in (*model.graph.input, *model.graph.output, *model.graph.value_info):
-        for dimension in value.type.tensor_type.shape.dim:
-            if len(candidates := sizes.get(dimension.dim_param, set())) == 1:
-                (dimension.dim_value,) = candidates
+    for dimension in _all_dimensions(model):
+        if len(candidates := sizes.get(dimension.dim_param, set())) == 1:
+            (dimension.dim_value,) = candidates
     now = {value.name: fixed_shape(value.type) for value in were_open}
     return {name: shape for name, shape in now.items() if shape is not None}
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
 import onnx.version_converter
 from onnxruntime import quantization
@@ -24,7 +25,8 @@ class _Frames:
 
     def __init__(self, run: Run) -> None:
         frames = zip(*run.inputs.values(), strict=True)
-        self._feeds = (dict(zip(run.inputs, frame, strict=True)) for frame in frames)
+        arrays = (map(np.asarray, frame) for frame in frames)  # a scalar input too
+        self._feeds = (dict(zip(run.inputs, frame, strict=True)) for frame in arrays)
 
     def get_next(self) -> dict[str, Any] | None:
         return next(self._feeds, None)
@@ -44,6 +46,7 @@ def quantise(
         if any(not entry.domain and entry.version < _OPSET for entry in model.opset_import):
             model = onnx.version_converter.convert_version(model, _OPSET)
         make_loadable(model)
+        _unshare_biases(model.graph)
         overrides = _recurrent_weights(model.graph, per_channel, keep_float)
         with _quiet():
             quantization.quantize_static(
@@ -57,6 +60,20 @@ def quantise(
             )
     except Exception as error:  # neither tool has an error type of its own
         raise InputError(f"ONNX Runtime cannot quantise the model: {one_line(error)}") from error
+
+
+def _unshare_biases(graph: onnx.GraphProto) -> None:
+    """The quantiser would copy a shared bias to NAME1, NAME2, which may be other tensors' names."""
+    stored = {constant.name: constant for constant in graph.initializer}
+    seen = set()
+    for number, node in enumerate(graph.node):
+        if is_standard(node, "Conv", "ConvTranspose", "Gemm") and len(node.input) > 2:
+            name = node.input[2]
+            if name in seen and name in stored:
+                copy = graph.initializer.add()
+                copy.CopyFrom(stored[name])
+                copy.name = node.input[2] = f"{name}/copy_{number}"
+            seen.add(name)
 
 
 def _recurrent_weights(

@@ -17,7 +17,7 @@ def model(tmp_path):
         proto = parser.parse_model(f"<ir_version: {ir}, opset_import: [{opsets}]>\n{text}")
         for name, value in weights.items():
             if isinstance(value, tuple):
-                value = chance.normal(0, 0.3, value).astype("f4")
+                value = np.asarray(chance.normal(0, 0.3, value), "f4")
             proto.graph.initializer.append(numpy_helper.from_array(value, name))
         onnx.save(proto, tmp_path / "model.onnx")
         return tmp_path / "model.onnx"

@@ -42,6 +42,19 @@ def test_any_name_and_any_way_of_leaving_a_shape_open(tmp_path, inspect, name, s
     assert (fixed["found"], fixed["graphs"][0]["outputs"][0]["bytes"]) == ([], 48)
 
 
+def test_minus_one_is_no_size_to_do_sums_with(model):
+    path = model("g (float[-1] x) => (float[n] y) { y = Concat<axis=0>(x, w) }", w=(5,))
+    assert network.read(path).outputs[0].bytes is None
+
+
+def test_a_test_that_only_chooses_a_branch_is_said_to_go_with_it(model):
+    text = BRANCH.replace("bool c", "float rate").replace("y = If", "c = Equal(rate, k)  y = If")
+    findings = network.read(model(text, w=(4, 3), v=(3, 3), k=())).findings
+    helps = {finding.key: finding.help for finding in findings}
+    assert "'rate'" in helps["If"] and "chooses a branch" in helps["Equal"]
+    assert "on the CPU" in helps["Atan"]
+
+
 def test_a_named_size_reaches_the_other_inputs(model):
     path = model("g (float[b, 4] x, float[b, 4] h) => (float[b, 4] hn) { hn = Add(x, h) }")
     assert network.read(path, {"x": (2, 4)}).input_shapes == {"x": (2, 4), "h": (2, 4)}

@@ -68,3 +68,14 @@ def test_recurrent_weights_get_8_bits_beside_16_bit_activations(model, tmp_path)
     quantised = network.quantise(plain, run, tmp_path / "q.onnx", activation_bits=16)
     stored = onnx.load(quantised.path).graph.initializer
     assert {each.data_type for each in stored if len(each.dims) == 3} == {onnx.TensorProto.INT8}
+
+
+def test_a_scalar_input_and_a_shared_bias_can_be_quantised(model, tmp_path):
+    text = """g (float[1, 4] x, float gain) => (float[1, 4] y) {
+        b1 = Gemm(x, w, b)  b2 = Gemm(b1, w, b)  b3 = Gemm(b2, w, b)  y = Mul(b3, gain) }"""
+    plain = network.read(model(text, w=(4, 4), b=(4,)))
+    run = network.stream(plain, {"x": np.eye(4), "gain": [1, 2, 1, 2]})
+    quantised = network.quantise(plain, run, tmp_path / "q.onnx")
+    assert np.allclose(
+        network.stream(quantised, run.inputs).outputs["y"], run.outputs["y"], 0, 0.03
+    )
