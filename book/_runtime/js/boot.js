@@ -47,11 +47,20 @@ async function load(files, { wasm, ...options }) {
     _sysExecutable: "python",
     ...options,
   });
-  // A snapshot holds memory and no files, so they are written at every start.
-  for (const [name, text] of Object.entries(await files)) {
-    const path = `${HOME}/${name}`;
-    pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-    pyodide.FS.writeFile(path, text);
-  }
+  write(pyodide.FS, await files);
   return pyodide;
+}
+
+// A snapshot holds memory and no files, so they are written at every start. Emscripten's own
+// encoder is slow, and so is making a folder that exists.
+function write(FS, files) {
+  const encoder = new TextEncoder();
+  const folders = new Set();
+  for (const [name, text] of Object.entries(files)) {
+    const path = `${HOME}/${name}`;
+    const folder = path.slice(0, path.lastIndexOf("/"));
+    if (!folders.has(folder)) FS.mkdirTree(folder);
+    folders.add(folder);
+    FS.writeFile(path, encoder.encode(text), { canOwn: true });
+  }
 }

@@ -1,4 +1,5 @@
 // Elements for what Python replied. Only the kit's own HTML is ever parsed; the rest stays text.
+import { linkToPages } from "./links.js";
 
 export function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -26,11 +27,7 @@ export function render({ printed, text, html, error, line, column }, source) {
 
 function fromKit(html) {
   const element = make("div", { className: "lpai-html", innerHTML: html });
-  // Its links are written for JupyterLab, where pages end in .md and .ipynb.
-  for (const link of element.querySelectorAll("a[href]")) {
-    const href = link.getAttribute("href");
-    link.setAttribute("href", href.replace(/^([^:#]*)\.(md|ipynb)(?=#|$)/, "$1.html"));
-  }
+  linkToPages(element);
   return element;
 }
 

@@ -14,7 +14,11 @@ const SCRIPTS = ["boot.js", "pyodide.js", "pyodide.asm.js"];
 
 // The page gives up on a download when these reports stop.
 const awaited = new Set();
-const report = () => postMessage({ awaited: [...awaited] });
+let reportedAt = 0;
+function report() {
+  reportedAt = performance.now();
+  postMessage({ awaited: [...awaited] });
+}
 
 async function watched(name, work) {
   awaited.add(name);
@@ -32,7 +36,7 @@ async function open(name) {
   const response = await plainFetch(here(name));
   if (!response.ok) throw new Error(`HTTP ${response.status}`);
   const transform = (chunk, stream) => {
-    report();
+    if (performance.now() - reportedAt > 1000) report();
     stream.enqueue(chunk);
   };
   return response.body.pipeThrough(new TransformStream({ transform }));
