@@ -45,13 +45,17 @@ class Encoding:
     def quantise(self, values: Iterable[float]) -> list[int]:
         """The nearest code to each value. A value outside the span gets the first or last code."""
         low, high = self.span
-        clipped = (min(max(value, low), high) for value in _numbers("a value", values))
+        numbers = _numbers("a value", values)
+        clipped = (low if value < low else high if value > high else value for value in numbers)
         return [round(value / self.scale) - self.offset for value in clipped]
 
     def dequantise(self, codes: Iterable[int]) -> list[float]:
         """The value that each code stands for."""
         top = _top(self.bits)
-        checked = (whole("a code", code, 0, top) for code in _flat("codes", codes))
+        checked = (
+            code if type(code) is int and 0 <= code <= top else whole("a code", code, 0, top)
+            for code in _flat("codes", codes)
+        )
         return [(code + self.offset) * self.scale for code in checked]
 
     def round_trip(self, values: Iterable[float]) -> list[float]:
@@ -110,15 +114,20 @@ def _top(bits: int) -> int:
 
 
 def _flat(name: str, values: Iterable[Any]) -> Iterator[Any]:
-    for item in map(plain, listed(name, values, wanted="a list or an array")):
-        if isinstance(item, list | tuple):
+    for given in listed(name, values, wanted="a list or an array"):
+        if type(given) in (float, int):  # the usual case, which must be quick in a browser too
+            yield given
+        elif isinstance(item := plain(given), list | tuple):
             yield from _flat(name, item)
         else:
             yield item
 
 
 def _numbers(name: str, values: Iterable[float]) -> list[float]:
-    return [_number(name, value) for value in _flat("the input", values)]
+    return [
+        value if type(value) is float and abs(value) <= _FLOAT32_MAX else _number(name, value)
+        for value in _flat("the input", values)
+    ]
 
 
 def _number(name: str, value: float) -> float:
