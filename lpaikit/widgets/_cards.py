@@ -181,7 +181,7 @@ def _findings(found: Sequence[Finding], texts: Mapping[str, str]) -> str:
 
 
 def _tally(found: Iterable[Finding]) -> str:
-    counts = Counter(finding.severity for finding in found)
+    counts: Counter[str] = Counter(finding.severity for finding in found)
     kinds = [f"{n} {kind}{'s' * (n > 1)}" for kind in _SEVERITIES if (n := counts[kind])]
     return f"{', '.join(kinds) or 'No faults found'}."
 

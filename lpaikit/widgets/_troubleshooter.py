@@ -20,7 +20,7 @@ _TOO_LARGE = (
     f"It is over this page's limit of {_LIMIT}. Paste the lines around the failure, "
     "or run: lpaikit diagnose FILE"
 )
-_MODES = {"Not stated": None, "x86 simulator": "x86", "FastRPC": "fastrpc", "Direct": "direct"}
+_MODES = {"Not stated": "", "x86 simulator": "x86", "FastRPC": "fastrpc", "Direct": "direct"}
 
 
 def troubleshooter() -> Any:
@@ -96,7 +96,7 @@ class _Troubleshooter(ipywidgets.VBox):  # type: ignore[misc]
         self._show(reading, "".join(map(_cards.aside, about)))
 
     def _read(self, text: str, files: list[tuple[str, io.BytesIO]]) -> intake.Reading:
-        mode, backend = self.mode.value, self.backend.value.lower()
+        mode, backend = self.mode.value or None, self.backend.value.lower()
         try:
             return intake.read(text, files, mode=mode, backend=backend, limit=MAX_UPLOAD_BYTES)
         except InputError as error:
