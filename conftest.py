@@ -12,7 +12,7 @@ settings.load_profile("seeded")
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # A test that uses one of these fixtures is slow without saying so.
-SLOW_FIXTURES = {"browser", "firefox", "site", "small_site", "repository"}
+SLOW_FIXTURES = {"browser", "site", "small_site", "repository"}
 collect_ignore = ["tests/cli/lab-0.1.0"]  # a user's folder, kept as data
 
 

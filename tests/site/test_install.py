@@ -19,6 +19,7 @@ from lpaikit import exercises, knowledge
 from lpaikit.site import pages
 from tests.site import books, harness
 from tests.site.commands import run, running
+from tests.site.editing import CodeBox
 
 # Not "python -m uv", which would install into the environment that runs the tests.
 UV = [find_uv_bin(), "--quiet"]
@@ -136,14 +137,12 @@ def test_the_team_recipe_works_as_its_page_gives_it(install, tmp_path, page):
         expect(page.locator("article")).to_contain_text("were not run again")
 
         page.goto(f"{url}notebooks/90_heron.html")
-        page.get_by_role("button", name="Check").click()
-        expect(page.locator(".lpai-result").last).to_contain_text("Not yet")
-        page.locator(".lpai-exercise").get_by_role("textbox").click()
-        page.keyboard.press("Control+a")
+        code = CodeBox(page.locator(".lpai-exercise"))
+        code.action = "Check"
+        expect(code.run()).to_contain_text("Not yet")
         solution = tomllib.loads(exercise["toml"])["heron_size"]["solution"]
-        page.keyboard.insert_text(f"{solution}\nexercises.check('heron_size', heron_size)")
-        page.get_by_role("button", name="Check").click()
-        expect(page.locator(".lpai-result").last).to_contain_text("Passed")
+        check = answer.strip().splitlines()[-1]
+        expect(code.run(f"{solution}\n{check}")).to_contain_text("Passed")
 
         page.goto(f"{url}book/faq.html")
         entry = page.locator("section > section", has_text="How big is an audio buffer")

@@ -54,7 +54,7 @@ def test_the_site_is_live_under_the_example_and_its_policy(page, site, tmp_path)
             harness.wait_until_live(page)
             assert page.evaluate("violations") == []
         page.get_by_role("button", name="Check").first.click()
-        expect(page.locator(".lpai-result").first).to_contain_text("Not yet")
+        expect(page.locator(".lpai-exercise .lpai-result").first).to_contain_text("Not yet")
     assert "'wasm-unsafe-eval'" in headers["worker.js"]["content-security-policy"]
     assert headers["pyodide.asm.wasm"]["content-encoding"] == "gzip"
     assert "max-age" in headers["snapshot.bin"]["cache-control"]
