@@ -66,7 +66,6 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt
 	$(BIN)/lpaikit lab . --no-launch
 	-test ! -e .git || git config diff.jupyternotebook.command "$(BIN)/git-nbdiffdriver diff"
-	-test ! -e .git || git config diff.jupyternotebook.textconv "$(BIN)/nbshow"
 	touch $@
 
 .venv/.with-%: .venv/.ready

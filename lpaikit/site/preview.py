@@ -83,18 +83,22 @@ class Preview:
     def _watch(self, done: threading.Event) -> None:
         inputs = layout.inputs(self._where.source)
         while not done.is_set():
-            folders = _folders_of(inputs)
-            for _ in watchfiles.watch(
-                *folders,
-                recursive=False,
-                watch_filter=lambda change, path: self._matters(Path(path), inputs),
-                stop_event=done,
-            ):
-                self._saved.set()
-                if build := self._in_background:
-                    build.stop()
-                if _folders_of(inputs) != folders:
-                    break
+            with suppress(FileNotFoundError):  # a folder went just as we came to it
+                self._watch_until_folders_change(inputs, done)
+
+    def _watch_until_folders_change(self, inputs: list[Path], done: threading.Event) -> None:
+        folders = _folders_of(inputs)
+        for _ in watchfiles.watch(
+            *folders,
+            recursive=False,
+            watch_filter=lambda change, path: self._matters(Path(path), inputs),
+            stop_event=done,
+        ):
+            self._saved.set()
+            if build := self._in_background:
+                build.stop()
+            if _folders_of(inputs) != folders:
+                return
 
     def _matters(self, path: Path, inputs: list[Path]) -> bool:
         names = [path.relative_to(top) for top in inputs if path.is_relative_to(top)]
