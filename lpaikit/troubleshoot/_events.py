@@ -38,7 +38,9 @@ _NO_TROUBLE = re.compile(
 _TROUBLE = re.compile(
     r"(?<![a-z])err(?:no)?\b|error|fail|unable|cannot|can't|could ?n[o']t|invalid|0x8000|exception"
     r"|denied|not (?:found|supported)|unsupported|no such|mismatch|fatal|timed out|refused|abort"
+    r"|no \w+ available|too small|exhausted|rejected"
 )
+_PASSED_TEST = re.compile(r"(?i:test).{0,200}\b(?:ok|OK|PASSED)\W*$|\[ +(?:OK|RUN) +\]")
 _EXCEPTION = re.compile(r"[\w.]+(?:Error|Exception): ")
 GOOD_NEWS = ("success", "recovery", "working")
 _SPECIFIC = ("signals", "likely_signals")
@@ -104,6 +106,8 @@ class Judge:
 
     def event(self, line: Line, source: Origin | None) -> Event:
         """What a whole line shows. ``source`` is None for a person's words."""
+        if source and _PASSED_TEST.search(line.text):  # it may be named after the fault it tries
+            return Event(line, "", "", about_qnn=False, hits=(), codes=())
         found = self.signals.find(line.text)
         message = line.text[source.header if source else 0 :]
         excuses = [match[0] for phrase, match in found if phrase.kind in ("harmless", "unrelated")]

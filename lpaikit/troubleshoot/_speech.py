@@ -76,7 +76,7 @@ def all_is_well(words: str) -> bool:
 def _is_heading(lines: list[str]) -> bool:
     """Whether the first line is a remark on the log below it."""
     set_apart = len(lines) > 2 and not lines[1].strip()
-    grumbles = complains(lines[0]) and _LINKING.search(lines[0])
+    grumbles = complains(lines[0]) and (_LINKING.search(lines[0]) or "n't" in lines[0])
     return bool(set_apart or grumbles) and not _is_progress(lines[0])
 
 

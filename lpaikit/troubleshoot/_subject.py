@@ -17,7 +17,8 @@ _QNN = re.compile(
 _RUNS_A_MODEL = re.compile(r"\b(?:kws|spotter|wake.?word|inferenc)")
 _FIELD = re.compile(
     r"\b(?:models?\b|graphs?\b|tensors?\b|backends?\b|npu|snapdragon|qualcomm|quanti[sz]"
-    r"|onnx|tflite|litert|executorch|dlc|convert[eo]r|finali[sz]|scratch|island|tcm|providers"
+    r"|onnx|tflite|litert|executorch|dlc|convert[eo]r|op type"
+    r"|finali[sz]|scratch|island|tcm|providers"
     r"|keyword|execute|stub|sdk|simulator|contexts?\b(?!=)"
     r"|teardown|affinity|ftrt|fps|direct mode|saver|pytorch)"
 )

@@ -16,7 +16,8 @@ _ACRONYM = re.compile(r"\b([ace])(DSP|NPU)|\b(WoS|SoC|FastRPC|PyTorch|TensorFlow
 _IDIOMS = {  # what the words would hide, taken one by one
     "version": re.compile(r"\bv?2\.\d\d\b(?:\.\d+)*"),
     "alignment": re.compile(r"multiples? of|divisible by|page[- ]sized?", re.IGNORECASE),
-    r"library \1": re.compile(r"\blibQnn\w*?(Skel|Stub|Extensions?|System|Saver|)\.so\b"),
+    r"\1 library": re.compile(r"\blibQnn\w*?(Skel|Stub|Extensions?|System|Saver)\.so\b"),
+    "backend library": re.compile(r"\blibQnn\w+\.so\b"),
     "crash": re.compile(r"core[ -]dump\w*|dump\w* core", re.IGNORECASE),
 }
 _BRITISH = re.compile(r"(?<=\w{4})is(?=(?:e|ed|es|ing|ation|er)$)")

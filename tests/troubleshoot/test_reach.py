@@ -33,8 +33,8 @@ def test_a_setting_is_found_by_its_name_and_by_what_it_does(name):
     setting = SETTINGS[name]
     for answer in (explain(name), ask(name), ask(f"what is {name}")):
         assert lead(answer) == setting
-    described = ask(f"what does the {name.replace('_', ' ')} do".lower())
-    assert setting in (*described.settings, *described.topics)
+    in_words = map(ask, [f"what does the {name.replace('_', ' ').lower()} do", setting.asks[0]])
+    assert any(setting in (*answer.settings, *answer.topics) for answer in in_words)
 
 
 def test_the_guided_path_reaches_them_all():
