@@ -95,6 +95,8 @@ class Ranking:
 
     def words_for(self, rule: str, text: str) -> tuple[str, ...]:
         """The few words of a text that point most to a rule, in their order."""
+        if not text:
+            return ()
         words = filter(self._words.stems, dict.fromkeys(re.findall(r"\w[\w']{0,40}", text)))
         points = {word: self._rule_index.points(self._words.terms(word))[rule] for word in words}
         best = sorted(points, key=lambda word: -points[word])[:_MOST_QUOTED]
