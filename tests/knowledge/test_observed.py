@@ -8,9 +8,10 @@ import pytest
 from lpaikit import troubleshoot
 
 LINES = (Path(__file__).parents[1] / "cases/observed.jsonl").read_text().splitlines()
+CASES = [json.loads(line) for line in LINES]
 
 
-@pytest.mark.parametrize("case", map(json.loads, LINES), ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_a_real_log_gets_the_cause_that_was_provoked(case):
     causes = troubleshoot.diagnose(case["input"].encode()).causes
     assert (causes[0].id if causes else "none") == case["cause"]
