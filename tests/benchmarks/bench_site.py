@@ -105,7 +105,7 @@ def measure(chromium, site):
         runs = [[cold_start(chromium, s.url) for s in (whole, plain)] for _ in range(RUNS)]
         quick, slow = map(median, zip(*runs, strict=True))
         detail = f"{quick:.0f} ms with, {slow:.0f} ms without; medians of {RUNS}"
-        yield report("cold start, with snapshot/without", quick / slow, 0.5, "", detail)
+        yield report("cold start, with snapshot/without", quick / slow, 0.35, "", detail)
 
         with chromium.launch(executable_path=harness.CHROMIUM) as browser:
             page = browser.new_page()

@@ -7,7 +7,7 @@ from tests.site import harness
 from tests.site.editing import CodeBox
 
 PAGE = "notebooks/09_alignment.html"
-PLAIN_PAGE = "notebooks/07_teardown.html"
+PLAIN_PAGE = "notebooks/06_first_inference.html"
 SIGN_IN = {"body": "<!doctype html><title>Sign in</title>", "content_type": "text/html"}
 
 

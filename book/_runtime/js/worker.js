@@ -15,9 +15,14 @@ const SCRIPTS = ["boot.js", "pyodide.js", "pyodide.asm.js"];
 // The page gives up on a download when these reports stop.
 const awaited = new Set();
 let reportedAt = 0;
+
 function report() {
   reportedAt = performance.now();
   postMessage({ awaited: [...awaited] });
+}
+
+function progressed() {
+  if (performance.now() - reportedAt > 1000) report();
 }
 
 async function watched(name, work) {
@@ -31,20 +36,21 @@ async function watched(name, work) {
   }
 }
 
-const plainFetch = fetch;
-async function open(name) {
-  const response = await plainFetch(here(name));
-  if (!response.ok) throw new Error(`HTTP ${response.status}`);
-  const transform = (chunk, stream) => {
-    if (performance.now() - reportedAt > 1000) report();
-    stream.enqueue(chunk);
-  };
-  return response.body.pipeThrough(new TransformStream({ transform }));
+// Unlike fetch, this tells of progress without passing each piece through JavaScript.
+function getBytes(name) {
+  return new Promise((resolve, reject) => {
+    const xhr = Object.assign(new XMLHttpRequest(), { responseType: "arraybuffer" });
+    xhr.onprogress = progressed;
+    xhr.onloadend = () =>
+      xhr.status === 200 ? resolve(xhr.response) : reject(new Error(`HTTP ${xhr.status}`));
+    xhr.open("GET", here(name));
+    xhr.send();
+  });
 }
 
 async function download(name) {
   try {
-    const bytes = await watched(name, async () => new Response(await open(name)).arrayBuffer());
+    const bytes = await watched(name, () => getBytes(name));
     const beginning = new TextDecoder().decode(bytes.slice(0, 4));
     if (!beginning.startsWith(SIGNATURES[name])) throw new Error("it is damaged");
     return bytes;
@@ -54,13 +60,19 @@ async function download(name) {
   }
 }
 
-// Without its snapshot Python still starts, only more slowly.
+// Unpacked as it arrives.
 async function unpackSnapshot() {
-  const unpack = async () => {
-    const packed = await open("snapshot.bin");
-    return new Response(packed.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-  };
-  return watched("snapshot.bin", unpack).catch(() => undefined);
+  const { body } = await fetch(here("snapshot.bin"));
+  const reader = body.pipeThrough(new DecompressionStream("gzip")).getReader();
+  const pieces = [];
+  for (let piece; (piece = (await reader.read()).value); progressed()) pieces.push(piece);
+  const memory = new Uint8Array(pieces.reduce((sum, { length }) => sum + length, 0));
+  let filled = 0;
+  for (const piece of pieces) {
+    memory.set(piece, filled);
+    filled += piece.length;
+  }
+  return memory;
 }
 
 async function importBoot() {
@@ -75,7 +87,8 @@ async function importBoot() {
 // Pyodide would ask for its files only once the snapshot is unpacked, and would wait for ever, in
 // silence, for one that is missing or has the wrong content type. So they are fetched here.
 async function startPython() {
-  const snapshot = unpackSnapshot();
+  // Without its snapshot Python still starts, only more slowly.
+  const snapshot = watched("snapshot.bin", unpackSnapshot).catch(() => undefined);
   const downloads = new Map(Object.keys(SIGNATURES).map((name) => [here(name), download(name)]));
   globalThis.fetch = async (url) => new Response(await downloads.get(String(url)));
   const wasm = downloads.get(here("pyodide.asm.wasm")).then(WebAssembly.compile);
