@@ -1,5 +1,5 @@
 // The one Python that a page's cells, exercises and explorers share.
-import { PATIENCE_MS, stalled, whyNot } from "./failure.js";
+import { noteProgress, PATIENCE_MS, stalled, whyNot } from "./failure.js";
 
 class Session {
   #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
@@ -43,6 +43,7 @@ class Session {
 
   // A slow download is no fault, as long as some bytes arrive.
   #expect([name]) {
+    noteProgress();
     clearTimeout(this.#watchdog);
     if (name) this.#watchdog = setTimeout(() => this.end(stalled(name)), PATIENCE_MS);
   }
