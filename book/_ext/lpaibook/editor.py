@@ -58,5 +58,5 @@ def _bundle() -> bytes:
             errors="replace",
         )
         if done.returncode:
-            raise BundleError(f"{done.stderr}\nEach package that it imports needs an editor- pin.")
+            raise BundleError(f"{done.stderr!s}\nEach package that it imports needs a pin.")
         return (Path(scratch) / "bundle.js").read_bytes()

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import copy
 import os
 import re
 import sys
@@ -145,8 +146,9 @@ def _one_import_each(body: list[ast.stmt]) -> Iterator[ast.stmt]:
     for statement in body:
         if isinstance(statement, ast.Import | ast.ImportFrom):
             for alias in statement.names:
-                alone = type(statement)(**dict(ast.iter_fields(statement)) | {"names": [alias]})
-                yield ast.copy_location(alone, statement)
+                alone = copy.copy(statement)
+                alone.names = [alias]
+                yield alone
         else:
             yield statement
 

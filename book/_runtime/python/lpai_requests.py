@@ -86,7 +86,7 @@ def _shown(value: Any) -> Reply:
         html = value._repr_html_()
         if len(html) <= _MOST_HTML:
             return {"html": html}
-    return {"text": pretty(value)}
+    return {"text": pretty(value)}  # type: ignore[no-untyped-call]
 
 
 class _Unseen(io.StringIO):
