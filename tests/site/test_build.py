@@ -61,6 +61,8 @@ def small_site(tmp_path_factory):
     for pin in downloads.PINS.values():
         downloads.files(pin)
         shutil.copy(pin.path, cache)
+    for bundle in pin.path.parent.glob("editor-*.js"):
+        shutil.copy(bundle, cache)
     team = folder / "lpaikit.toml"
     team.write_text(TEAM, "utf-16")
     stored = [new_output("stream", text="stored output")]
