@@ -9,7 +9,7 @@ from tests.site import harness
 from tests.site.editing import RUNNABLE, CodeBox
 
 LESSONS = sorted(harness.ROOT.glob("notebooks/*.ipynb"))
-PAGE = "notebooks/06_first_inference.html"
+PAGE = "notebooks/02_backends.html"
 # From the bottom up, so that no cell can lean on an earlier run.
 RUN_ALL = """async (cells) => {
   const results = [];

@@ -46,7 +46,7 @@ def test_errors_show_in_place_with_their_line(visit):
         "x = 1\ndef f(:\n    pass": "Line 2. SyntaxError",
         "def f():\n    return 1 / 0\n\nf()": "Line 2. ZeroDivisionError",
         "print(f)": "Line 1. NameError",  # nothing is left from the last run
-        "\n\nraise SystemExit": "Line 3. SystemExit",
+        "x = 1\n\nraise SystemExit": "Line 3. SystemExit",
         "input()": "Line 1. EOFError: input() cannot",
         "def f():\n    f()\nf()": "Line 2. RecursionError",
         "raise ValueError('<b>bold</b>')": "ValueError: <b>bold</b>",
