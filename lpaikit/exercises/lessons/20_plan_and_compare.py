@@ -15,6 +15,10 @@ def frames_late(answer: Any) -> None:
     # Scores that hardly change: every lag is within a fixed tolerance.
     scores = [round(0.5 + 0.01 * (number % 4), 2) for number in range(12)]
     expect(answer, (_as_listed(scores), _as_listed([0.0, *scores[:-1]])), 1)
+    # One word, just where the order of the names parts from that of their numbers.
+    for lag in (1, 2):
+        word, late = ([float(number == at) for number in range(12)] for at in (9, 9 + lag))
+        expect(answer, (_as_listed(word), _as_listed(late)), lag)
 
 
 def _as_listed(scores: list[float]) -> dict[str, float]:
