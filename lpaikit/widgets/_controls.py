@@ -50,6 +50,8 @@ class Tick(Control, ipywidgets.Checkbox):  # type: ignore[misc]
 
 
 class Choice(Control, ipywidgets.Dropdown):  # type: ignore[misc]
+    options: tuple[tuple[str, Any], ...]
+
     def __init__(self, label: str, value: object, options: Iterable[Any]) -> None:
         """``options`` are the values, or a mapping to them from their labels."""
         super().__init__(description=label, options=_labelled(options), value=value)
@@ -150,7 +152,7 @@ class Slider(Field):
         )
         self.box.description = ""
         self.box.tooltip = f"{label}, typed"
-        self.children = (self.track, *self.children)
+        self.children = (self.track, self.box, self.refusal)
         self.add_class("lpai-x-slider")
         self.track.observe(self._dragged, "value")
 
