@@ -177,9 +177,10 @@ class Slider(Field):
 
     def _fit_track(self) -> None:
         end = align_up(max(self._reach, self.value), self._end_multiple)
-        with self.track.hold_sync(), self.track.hold_trait_notifications():
-            self.track.max = end
-            self.track.value = self._nearest_step()
+        # One at a time, and room first: the browser clamps a value to the track that it has.
+        self.track.max = max(self.track.max, end)
+        self.track.value = self._nearest_step()
+        self.track.max = end
 
 
 def _labelled(options: Iterable[Any]) -> tuple[tuple[str, Any], ...]:

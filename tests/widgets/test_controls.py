@@ -69,6 +69,14 @@ def test_a_typed_number_counts_between_a_sliders_steps_and_past_its_end():
     assert (slider.value, slider.track.max) == (20, 1000)
 
 
+def test_the_browser_hears_of_a_longer_track_before_the_value_that_needs_it(monkeypatch):
+    slider, sent = Slider("n", 100, 0, 500, most=1000), []
+    monkeypatch.setattr(slider.track, "_send", lambda message, **_: sent.append(message["state"]))
+    slider.box.value = "900"
+    slider.box.value = "20"
+    assert sent == [{"max": 900}, {"value": 900}, {"value": 20}, {"max": 500}]
+
+
 @given(st.integers(1, 10**9), st.integers(-3, 3), st.sampled_from([1, 10, 1000, 10**6]))
 def test_rounding_keeps_the_order_of_close_numbers(count, difference, divisor):
     limit, value = count / divisor, max(count + difference, 0) / divisor
