@@ -164,6 +164,6 @@ def test_a_rules_failing_example_runs_and_names_the_rule(page, visit, kind):
     rule = max(rules, key=lambda rule: (bool(rule.example.mode), bool(rule.guide)))
     failing = CodeBox(visit(f"book/rules/{rule.id}.html").locator(".lpai-example").first)
     expect(failing.run()).to_contain_text(f"[{rule.id}]")
-    failing.write(rule.example.mended)
+    failing.write("It runs well." if kind == "symptom" else rule.example.mended)
     expect(failing.stale).to_be_visible()
     assert f"[{rule.id}]" not in failing.run().inner_text()

@@ -39,6 +39,7 @@ def tool(visit):
     return Troubleshooter(visit(PAGE))
 
 
+@pytest.mark.firefox_too
 def test_words_a_log_a_config_and_a_trace_are_answered_without_any_request(tool):
     requests = []
     tool.page.context.on("request", lambda request: requests.append(request.url))
@@ -56,7 +57,7 @@ def test_words_a_log_a_config_and_a_trace_are_answered_without_any_request(tool)
     tool.mount.get_by_label("Mode").select_option("Direct")
     expect(tool.result).to_contain_text(config.check(config.outer(), mode="direct")[0].message)
 
-    tool.mount.get_by_role("button", name="A trace").click()
+    tool.mount.get_by_role("button", name="A trace", exact=True).click()
     expect(tool.result.get_by_role("link", name="teardown_order").first).to_be_visible()
     assert [url for url in requests if "/_static/" not in url or "?" in url] == []
 
@@ -110,6 +111,7 @@ def test_markup_stays_text(tool):
     assert tool.page.evaluate("window.ran") is None
 
 
+@pytest.mark.firefox_too
 def test_the_guided_path_by_keyboard_on_a_phone(new_page, base_url):
     page = new_page(viewport={"width": 390, "height": 800})
     page.goto(base_url + PAGE)
