@@ -25,7 +25,8 @@ sphinx:
   recursive_update: true
   local_extensions: {lpaibook: book/_ext}
   config:
-    # Jupyter Book's own list, less sphinx_thebe, which names a CDN in every page.
+    # Jupyter Book's own list, with autodoc and our own. It leaves out sphinx_thebe, which names
+    # a CDN in every page, and intersphinx, which nothing uses.
     extensions:
       - jupyter_book
       - myst_nb

@@ -217,7 +217,7 @@ def test_half_a_log_gets_no_answer():
         read_file(data, Pipe, limit=3_000_000)
 
 
-@pytest.mark.parametrize("data", [b"", b" \n", gzip.compress(b"")])
+@pytest.mark.parametrize("data", [b"", b" \n", gzip.compress(b"", mtime=0)])
 def test_empty_input_is_called_empty(data):
     assert read_file(data).answer.outcome == "empty"
 
