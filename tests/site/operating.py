@@ -34,6 +34,12 @@ def move_each_control(mount, twin):
         yield control
 
 
+def type_into(box, text):
+    """Key by key. In Firefox, Playwright's fill() leads to no change event."""
+    box.press("ControlOrMeta+a")
+    box.press_sequentially(text)
+
+
 def _move(view, control):
     match control:
         case w.Button():
@@ -55,7 +61,7 @@ def _move(view, control):
         case w.Text():
             typed = str(int(control.value) + 1)
             box = view.get_by_role("textbox", name=control.description or control.tooltip)
-            box.fill(typed)
+            type_into(box, typed)
             box.press("Tab")
             control.value = typed
         case _:

@@ -84,23 +84,21 @@ def test_a_typed_value_counts_however_the_box_is_left_or_is_refused(page, visit)
         (60, lambda: fps.press("Tab")),
         (900, page.locator(".lpai-mount .lpai-x-sentence").click),
     ):
-        fps.fill(str(value))
+        operating.type_into(fps, str(value))
         leave()
         expect(config).to_have_value(re.compile(f'"fps": {value},'))
         slider = page.get_by_role("slider", name="fps")
         expect(slider).to_have_attribute("aria-valuenow", f"{value}.0")
 
     for _ in range(2):  # the same mistake is refused again
-        fps.clear()
-        fps.press_sequentially("40.5")
+        operating.type_into(fps, "40.5")
         fps.press("Tab")
         expect(fps).to_have_value("900")
     expect(page.get_by_role("status").filter(has_text="“40.5” was not taken")).to_be_visible()
 
     page.get_by_label("Change the hardware figures").check()
     for label, keys, value in (("Level 4", "409.6", "409.6"), ("Cycles", "2e6", "2000000")):
-        box(page, label).clear()
-        box(page, label).press_sequentially(keys)
+        operating.type_into(box(page, label), keys)
         box(page, label).press("Enter")
         expect(box(page, label)).to_have_value(value)
     expect(page.locator(".lpai-mount .lpai-x-picture")).to_contain_text("409.6 MHz")
@@ -114,7 +112,7 @@ def test_back_keeps_the_controls_and_anchors_still_work(page, visit):
     expect_query(page, fps=50)
 
     page.locator("#exercise .headerlink").first.dispatch_event("click")
-    box(page, "ftrt_ratio").fill("999")
+    operating.type_into(box(page, "ftrt_ratio"), "999")
     box(page, "ftrt_ratio").press("Enter")
     expect_query(page, fps=50, ftrt_ratio=999)
     page.go_back()
@@ -141,7 +139,7 @@ def test_two_of_one_explorer_keep_their_own_states_through_a_restart(page, base_
     boxes = box(harness.wait_until_live(page), "fps, typed")
     expect(boxes.first).to_have_value("20")
     expect(boxes.last).to_have_value("30")
-    boxes.last.fill("31")
+    operating.type_into(boxes.last, "31")
     boxes.last.press("Enter")
     expect(page).to_have_url(re.compile(r"\?budget.fps=20&budget2.fps=31$"))
 
@@ -162,7 +160,7 @@ def test_copy_takes_what_was_just_typed(page, visit, has_clipboard):
     if not has_clipboard:
         page.add_init_script("delete Navigator.prototype.clipboard")
     mount = visit(BUDGET).locator(".lpai-mount")
-    box(page, "fps, typed").fill("400")  # which is refused, and so moves the button
+    operating.type_into(box(page, "fps, typed"), "400")  # which is refused, and so moves the button
     mount.get_by_role("button", name="Copy").click(delay=400)
     expect(mount.get_by_text("Copied.")).to_be_visible()
 
