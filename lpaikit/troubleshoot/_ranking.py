@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from functools import cache, cached_property
+from itertools import chain
 
 from lpaikit.knowledge import Knowledge, Rule, Topic
 from lpaikit.troubleshoot._settings import settings
@@ -25,10 +26,10 @@ class Index:
     def __init__(self, entries: dict[str, list[str]], vocabulary: Vocabulary) -> None:
         terms_of = cache(vocabulary.terms)  # a text that is to count twice is given twice
         counts = {
-            name: Counter(term for text in texts for term in terms_of(text))
+            name: Counter(chain.from_iterable(map(terms_of, texts)))
             for name, texts in entries.items()
         }
-        spread = Counter(term for terms in counts.values() for term in terms)
+        spread = Counter(chain.from_iterable(counts.values()))
         self._rarity = {term: math.log(1 + len(entries) / n) for term, n in spread.items()}
         self._unknown = math.log(1 + len(entries)) / 2
         mean = sum(terms.total() for terms in counts.values()) / len(entries)
@@ -105,7 +106,7 @@ class Ranking:
     @cached_property
     def _words(self) -> Vocabulary:
         entries = [*self._topics.values(), *self._rules.values()]
-        return Vocabulary(self._knowledge, ("\n".join(texts) for texts in entries))
+        return Vocabulary(self._knowledge, dict.fromkeys(chain.from_iterable(entries)))
 
     @cached_property
     def _rule_index(self) -> Index:

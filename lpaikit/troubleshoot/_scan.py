@@ -80,18 +80,17 @@ class Scan:
 
     def _sifted(self, file: str, block: str, lines: list[str]) -> list[int]:
         """The lines that pass the sieve, and the other lines of the processes that use QNN."""
-        passed = _thinned(self._judge.signals.sieve.lines(block), lines)
+        sieved = self._judge.signals.sieve.lines(block)
+        passed = _thinned(sieved, lines)
         ours = {at: origin(lines[at]).process for at in passed if about_qnn(lines[at])}
         chosen = set(passed)
         for at in (at for at, process in ours.items() if not process.isdigit()):
             chosen.update(range(max(0, at - _BESIDE), min(len(lines), at + _BESIDE + 1)))
         processes = [*self.run.qnn_processes(file), *filter(str.isdigit, ours.values())]
-        text = block.encode("ascii", "ignore")
         for process in list(dict.fromkeys(reversed(processes)))[:_FOLLOWED]:
-            found = _sieve.line_numbers(text, _sieve.places(text, process.encode()))
-            chosen.update(
-                at for at in _thinned(found, lines) if origin(lines[at]).process == process
-            )
+            found = [at for at, line in enumerate(lines) if process in line]
+            others = _thinned(sorted(set(found).difference(sieved)), lines)
+            chosen.update(at for at in others if origin(lines[at]).process == process)
         return sorted(chosen)
 
     def _watched(self, file: str, piece: str) -> str:

@@ -1,11 +1,12 @@
 """Find the few lines of a large log that hold any of many keywords."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import compress, count
 
 _LOWER = bytes(range(256)).lower()
 _NOT_LETTERS = bytes(byte for byte in range(256) if byte != 10 and not bytes([byte]).isalpha())
+_PACKAGE = re.compile(r"\.[a-z]+(?:\.[a-z]+){2,}")
 _STRIDE = 8  # the bytes in one of memoryview's "Q" numbers
 LONG_KEYWORD = 2 * _STRIDE - 1
 
@@ -16,8 +17,8 @@ def letters(text: str) -> bytes:
 
 
 def shape(line: str) -> bytes:
-    """A line's wording, whatever its times, numbers and addresses."""
-    return letters(line).translate(None, b"abcdef")
+    """A line's wording, whatever its times, numbers, addresses and package names."""
+    return letters(_PACKAGE.sub("", line)).translate(None, b"abcdef")
 
 
 class Sieve:
@@ -43,25 +44,26 @@ class Sieve:
     def lines(self, block: str) -> list[int]:
         """Which lines hold a keyword, counted from 0."""
         text = letters(block)
-        return line_numbers(text, self._places(text))
+        return _line_numbers(text, self._places(text))
 
     def _places(self, text: bytes) -> Iterator[int]:
         for keyword in self._short:
-            yield from places(text, keyword)
+            yield from _places_of(text, keyword)
         runs = _runs(text)
-        for at in compress(count(), map(self._by_run.__contains__, runs)):
+        is_listed = bytes(map(self._by_run.__contains__, runs))
+        for at in _places_of(is_listed, b"\1"):
             for keyword, offset in self._by_run[runs[at]]:
                 if text.startswith(keyword, at * _STRIDE - offset):
                     yield at * _STRIDE
 
 
-def places(text: bytes, keyword: bytes) -> Iterator[int]:
+def _places_of(text: bytes, keyword: bytes) -> Iterator[int]:
     at = -1
     while (at := text.find(keyword, at + 1)) >= 0:
         yield at
 
 
-def line_numbers(text: bytes, found: Iterable[int]) -> list[int]:
+def _line_numbers(text: bytes, found: Iterable[int]) -> list[int]:
     """The lines on which some places lie, in order and counted from 0."""
     numbers, number, start = {}, 0, 0
     for place in sorted(found):

@@ -1,6 +1,7 @@
 """Tell whether a text is about QNN, about its field, or about something else."""
 
 import re
+from functools import lru_cache
 
 from lpaikit.knowledge import Knowledge
 
@@ -24,6 +25,7 @@ _FIELD = re.compile(
 )
 
 
+@lru_cache(maxsize=256)  # each step in the reading of a line asks
 def about_qnn(text: str) -> bool:
     return bool(_QNN.search(text.lower()))
 

@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import pairwise
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from itertools import chain, pairwise
 
 from lpaikit.knowledge import Knowledge
 
@@ -12,16 +12,15 @@ _IDENTIFIER = re.compile(r"[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*")
 _PART = re.compile(
     r"\d+(?=(?i:[kmg]b|[mu]s)$)|[A-Z]{2,}s$|[A-Z]?[a-z][a-z0-9]*|[A-Z0-9]+(?![a-z])|[a-z0-9]+"
 )
-_ACRONYM = re.compile(r"\b([ace])(DSP|NPU)|\b(WoS|SoC|FastRPC|PyTorch|TensorFlow|PowerShell)")
+_ACRONYM = re.compile(r"[ace](?:DSP|NPU)|WoS|SoC|FastRPC|PyTorch|TensorFlow|PowerShell")
 _IDIOMS = {  # what the words would hide, taken one by one
     "version": re.compile(r"\bv?2\.\d\d\b(?:\.\d+)*"),
     "alignment": re.compile(r"multiples? of|divisible by|page[- ]sized?", re.IGNORECASE),
-    r"\1 library": re.compile(r"\blibQnn\w*?(Skel|Stub|Extensions?|System|Saver)\.so\b"),
-    "backend library": re.compile(r"\blibQnn\w+\.so\b"),
+    r"\1 library": re.compile(r"libQnn\w*?(Skel|Stub|Extensions?|System|Saver)\.so\b"),
+    "backend library": re.compile(r"libQnn\w+\.so\b"),
     "crash": re.compile(r"core[ -]dump\w*|dump\w* core", re.IGNORECASE),
 }
 _BRITISH = re.compile(r"(?<=\w{4})is(?=(?:e|ed|es|ing|ation|er)$)")
-_LONGEST_NAME = 6  # words, as in QNN LPAI API VERSION MAJOR
 _LONGEST_WORD = 40
 _START = 3  # letters that the forms of a word share
 _MEANING, _PAIR, _SMALL_WORD = 0.85, 0.3, 0.25  # what each counts, against a word
@@ -38,7 +37,8 @@ class Vocabulary:
         self._spellings: dict[str, list[str]] = {word: [word] for word in self._stop_words}
         for text in [*texts, *(word for group in groups for word in group)]:
             for parts in _identifiers(text):
-                self._spellings |= {part: [part] for part in parts if part not in self._spellings}
+                for part in parts:
+                    self._spellings.setdefault(part, [part])
                 if len(parts) > 1:
                     self._spellings["".join(parts)] = parts
         for group in groups:
@@ -49,7 +49,7 @@ class Vocabulary:
         self._by_start: dict[str, list[str]] = defaultdict(list)
         for word in self._spellings:
             self._by_start[word[:_START]].append(word)
-        self._near = {miss: word for word in self._spellings for miss in _deletions(word)}
+        self._name_starts = {name[:end] for name in self._names for end in range(1, len(name))}
 
     def stems(self, text: str) -> list[str]:
         """The stem of each word that matters, and then of each name of several words."""
@@ -64,8 +64,9 @@ class Vocabulary:
         terms = {f"{first} {second}": _PAIR for first, second in pairwise(senses)}
         terms |= {f" {word}": _SMALL_WORD for word in words if word in self._stop_words}
         for stem in stems:
-            meanings = self._meanings.get(stem, [])
-            terms |= {meaning: _MEANING / len(meanings) ** 0.5 for meaning in meanings}
+            meanings = self._meanings.get(stem, ())
+            for meaning in meanings:
+                terms[meaning] = _MEANING / len(meanings) ** 0.5
             terms[stem] = 0.5 if meanings else 1  # so as not to count twice
         return terms
 
@@ -74,29 +75,31 @@ class Vocabulary:
         return all(self._has_stem(word) for word in self._spelt(text) if word.isalpha())
 
     def _spelt(self, text: str) -> list[str]:
-        return [word for parts in _identifiers(text) for word in self._respell(parts)]
+        words = chain.from_iterable(_identifiers(text))
+        return [part for word in words for part in self._spellings.get(word) or self._respelt(word)]
 
     def _stems_of(self, words: list[str]) -> list[str]:
         stems = [_stem(word) for word in words if word not in self._stop_words]
         for start, name in enumerate(words):
-            for word in words[start + 1 : start + _LONGEST_NAME]:
-                name += word
+            end = start + 1
+            while name in self._name_starts and end < len(words):
+                name, end = name + words[end], end + 1
                 if name in self._names:
                     stems.append(_stem(name))
         return stems
 
-    def _respell(self, parts: list[str]) -> Iterator[str]:
-        for word in parts:
-            if word in self._spellings:
-                yield from self._spellings[word]
-            elif len(word) > _LONGEST_WORD or not word.isalpha() or self._has_stem(word):
-                yield word[:_LONGEST_WORD]
-            else:
-                yield from self._mend(word)
+    def _respelt(self, word: str) -> list[str]:
+        if len(word) > _LONGEST_WORD or not word.isalpha() or self._has_stem(word):
+            return [word[:_LONGEST_WORD]]
+        return self._mend(word)
 
     def _has_stem(self, word: str) -> bool:
         """Stemming is slow, so only the known words that start alike are tried."""
         return _stem(word) in map(_stem, self._by_start.get(word[:_START], ()))
+
+    @cached_property
+    def _near(self) -> dict[str, str]:
+        return {miss: word for word in self._spellings for miss in _deletions(word)}
 
     def _mend(self, word: str) -> list[str]:
         """A word with one slip of the finger, or two words run together."""
@@ -111,10 +114,11 @@ class Vocabulary:
         return [word]
 
 
+@lru_cache(maxsize=4_000)  # the knowledge is read for its words, and again for the index
 def _identifiers(text: str) -> list[list[str]]:
     for meaning, idiom in _IDIOMS.items():
         text = idiom.sub(meaning, text)
-    text = _ACRONYM.sub(lambda found: found[0].lower(), re.sub("['\u2019]", "", text))
+    text = _ACRONYM.sub(lambda found: found[0].lower(), text.replace("'", "").replace("\u2019", ""))
     return list(map(_parts, _IDENTIFIER.findall(text)))
 
 

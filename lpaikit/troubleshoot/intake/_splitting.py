@@ -146,8 +146,10 @@ def _config_end(text: str, start: int) -> int:
 @cache
 def _known_key() -> re.Pattern[str]:
     """A key, with its colon. Those of one word, such as ``level``, are in other JSON too."""
-    names = sorted({name for name in _key_names(config.schema()) if "_" in name})
-    return re.compile(rf"""(?:{"|".join(names)})(?:["'”] *+:|: *+[{{\[])""")
+    halves = sorted({name.partition("_") for name in _key_names(config.schema()) if "_" in name})
+    # A search is many times quicker if it can skip from one underscore to the next.
+    names = "|".join(f"(?<={start}_){end}" for start, _, end in halves)
+    return re.compile(rf"""_(?:{names})(?:["'”] *+:|: *+[{{\[])""")
 
 
 def _key_names(schema: Mapping[str, Any]) -> Iterator[str]:
