@@ -57,7 +57,7 @@ class Rule(_HasSignals):
     ``guide`` is the question of the guided path that leads to it. Its ``signals`` decide alone; the
     likely ones count in a process that uses QNN, the weak ones on a line about QNN, and none below
     a line that matches ``unless_after``. A ``lasting`` fault outlives a later step's success.
-    Words must fit a ``rare`` rule better than others. ``keywords`` are words that suggest it.
+    ``keywords`` are words that suggest it.
     """
 
     id: str
@@ -80,7 +80,6 @@ class Rule(_HasSignals):
     weak_signals: tuple[Signal, ...] = ()
     unless_after: tuple[Signal, ...] = ()
     lasting: bool = False
-    rare: bool = False
     keywords: str = ""
 
 

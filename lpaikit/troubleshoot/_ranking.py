@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import cache, cached_property
 from itertools import chain
 
@@ -13,50 +13,39 @@ from lpaikit.troubleshoot._words import Vocabulary
 _SATURATION, _LENGTH_SHARE = 2.5, 0.5  # BM25's k1 and b
 _NAMED = 0.45  # for a question that is little but a topic's name
 _BY_ID = 0.5  # for a text that holds a rule's id or a setting's name
-_RARE = 0.82  # what is left of the fit of a rule that few people meet
 _SHORT_QUESTION = 9  # words that matter; a longer text may name a setting in passing
 _MOST_QUOTED = 5
-
-Terms = dict[str, float]
 
 
 class Index:
     """Scores run from 0 to about 1, whatever the length of the question."""
 
     def __init__(self, entries: dict[str, list[str]], vocabulary: Vocabulary) -> None:
-        terms_of = cache(vocabulary.terms)  # a text that is to count twice is given twice
-        counts = {
-            name: Counter(chain.from_iterable(map(terms_of, texts)))
-            for name, texts in entries.items()
-        }
-        spread = Counter(chain.from_iterable(counts.values()))
-        self._rarity = {term: math.log(1 + len(entries) / n) for term, n in spread.items()}
-        self._unknown = math.log(1 + len(entries)) / 2
-        mean = sum(terms.total() for terms in counts.values()) / len(entries)
-        self._shares: dict[str, dict[str, float]] = defaultdict(dict)
-        for name, terms in counts.items():
-            damping = _SATURATION * (1 + _LENGTH_SHARE * (terms.total() / mean - 1))
-            for term, count in terms.items():
-                self._shares[term][name] = count / (count + damping)
+        self._vocabulary = vocabulary
+        terms = cache(vocabulary.terms)  # a text that is to count twice is given twice
+        self._counts = {name: Counter(chain(*map(terms, texts))) for name, texts in entries.items()}
+        self._spread = Counter(chain(*self._counts.values()))
+        self._mean = sum(counts.total() for counts in self._counts.values()) / len(entries)
 
-    def scores(self, terms: Terms) -> dict[str, float]:
+    def scores(self, text: str) -> dict[str, float]:
+        weights = self.weights(text)
         # A few words prove little, and a long story has many words that no entry can match.
-        length = 2.4 * math.sqrt(sum(self._weights(terms).values()) + 4)
-        return {name: points / length for name, points in self.points(terms).items()}
+        length = 2.4 * math.sqrt(sum(weights.values()) + 4)
+        return {name: self.points(name, weights) / length for name in self._counts}
 
-    def points(self, terms: Terms) -> dict[str, float]:
-        points: dict[str, float] = defaultdict(float)
-        for term, weight in self._weights(terms).items():
-            for name, share in self._shares.get(term, {}).items():
-                points[name] += weight * share
-        return points
+    def points(self, name: str, weights: dict[str, float]) -> float:
+        counts = self._counts[name]
+        damping = _SATURATION * (1 + _LENGTH_SHARE * (counts.total() / self._mean - 1))
+        return sum(weights[t] * counts[t] / (counts[t] + damping) for t in weights if t in counts)
 
-    def _weights(self, terms: Terms) -> Terms:
+    def weights(self, text: str) -> dict[str, float]:
+        return {t: weight * self._rarity(t) for t, weight in self._vocabulary.terms(text).items()}
+
+    def _rarity(self, term: str) -> float:
         """An unknown word makes a text longer, and an unknown pair of words does not."""
-        return {
-            term: weight * self._rarity.get(term, 0 if " " in term else self._unknown)
-            for term, weight in terms.items()
-        }
+        if term in self._spread:
+            return math.log(1 + len(self._counts) / self._spread[term])
+        return 0 if " " in term else math.log(1 + len(self._counts)) / 2
 
 
 class Ranking:
@@ -70,36 +59,37 @@ class Ranking:
         self._rules = {name: _rule_texts(rule) for name, rule in knowledge.rules.items()}
 
     def rules(self, text: str) -> dict[str, float]:
-        if not text.strip():
-            return {}
-        scores = self._rule_index.scores(self._words.terms(text))
-        for name in scores:
-            scores[name] *= _RARE if self._knowledge.rules[name].rare else 1
+        scores = self._rule_index.scores(text) if text else {}
         for name in self._rules.keys() & re.findall(r"\w+", text.lower()):
-            scores[name] = scores.get(name, 0) + _BY_ID
+            scores[name] += _BY_ID
         return scores
 
-    def topics(self, text: str) -> dict[str, float]:
-        if not text.strip():
+    def topics(self, text: str, least: float) -> dict[str, float]:
+        """The entries that score at least so much, the best first."""
+        if not text:
             return {}
-        scores = self._topic_index.scores(self._words.terms(text))
-        stems, names = set(self._words.stems(text)), re.findall(r"[a-z]+_\w+", text)
-        for name, title in self._titles.items():
+        scores, stems = self._topic_index.scores(text), set(self._words.stems(text))
+        names = re.findall(r"[a-z]+_\w+", text) if len(stems) <= _SHORT_QUESTION else []
+        for name, entry in self.entries.items():
+            title = set(self._words.stems(entry.title))
             if title and title <= stems:
-                scores[name] = scores.get(name, 0) + _NAMED * (len(title) / len(stems)) ** 1.5
-                if self.entries[name].title in names and len(stems) <= _SHORT_QUESTION:
-                    scores[name] += _BY_ID
-        return scores
+                scores[name] += _NAMED * (len(title) / len(stems)) ** 1.5
+                scores[name] += _BY_ID if entry.title in names else 0
+        least = max(least, max(scores.values()) / 3)
+        best = sorted(scores, key=lambda name: -scores[name])
+        return {name: scores[name] for name in best if scores[name] >= least}
 
-    def knows(self, text: str) -> bool:
-        return not text or self._words.knows(text)
+    def strangeness(self, text: str) -> float:
+        return self._words.unknown_share(text) if text else 0
+
+    def points_by_word(self, rule: str, text: str) -> dict[str, float]:
+        """How much each word that matters points to a rule."""
+        words = filter(self._words.stems, re.findall(r"\w[\w']{0,40}", text))
+        return {w: self._rule_index.points(rule, self._rule_index.weights(w)) for w in words}
 
     def words_for(self, rule: str, text: str) -> tuple[str, ...]:
         """The few words of a text that point most to a rule, in their order."""
-        if not text:
-            return ()
-        words = filter(self._words.stems, dict.fromkeys(re.findall(r"\w[\w']{0,40}", text)))
-        points = {word: self._rule_index.points(self._words.terms(word))[rule] for word in words}
+        points = self.points_by_word(rule, text)
         best = sorted(points, key=lambda word: -points[word])[:_MOST_QUOTED]
         return tuple(word for word in points if word in best and points[word] > points[best[0]] / 3)
 
@@ -115,10 +105,6 @@ class Ranking:
     @cached_property
     def _topic_index(self) -> Index:
         return Index(self._topics, self._words)
-
-    @cached_property
-    def _titles(self) -> dict[str, set[str]]:
-        return {name: set(self._words.stems(topic.title)) for name, topic in self.entries.items()}
 
 
 def _rule_texts(rule: Rule) -> list[str]:

@@ -9,11 +9,11 @@ from lpaikit.troubleshoot._events import Event
 from lpaikit.troubleshoot._run import Run
 from lpaikit.troubleshoot._scan import Scan
 from lpaikit.troubleshoot._sieve import shape
-from lpaikit.troubleshoot._speech import all_is_well, complains
+from lpaikit.troubleshoot._speech import all_is_well, complains, sounds_pleased
 from lpaikit.troubleshoot._subject import foreign, in_field
 
 _MOST_WORDS = 1500  # characters that are ranked
-_MOST_LINES = 6  # failing lines that are ranked
+_MOST_LINES = 3  # failing lines that are ranked
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Report:
     troubles: list[Event]
     telling: list[Event]
     outcome: Outcome
+    names_qnn: bool
     ours: bool
     elsewhere: bool
 
@@ -43,13 +44,27 @@ class Report:
         return bool(self.first_error) or numbered or complains(self.words)
 
     @property
-    def texts(self) -> list[str]:
-        """What is ranked: the words, then each telling line.
+    def may_be_trouble(self) -> bool:
+        """Whether a line that does not decide alone counts for anything."""
+        return not self.elsewhere and bool(self.complaint or self.words)
+
+    @property
+    def pleased(self) -> bool:
+        return not self.complaint and sounds_pleased(self.words)
+
+    @property
+    def ended_well(self) -> bool:
+        return self.outcome in ("finished", "recovered") and not self.complaint
+
+    @property
+    def text(self) -> str:
+        """What is ranked: the words, then the first telling lines.
 
         A bare number, and a line that follows many faults, point to no wording.
         """
-        lines = (e.message for e in self.telling if e.specific or not e.has("weak_signals"))
-        return ["" if is_bare_number(self.words) else self.words, *lines]
+        lines = [e.message for e in self.telling if e.specific or not e.has("weak_signals")]
+        words = "" if is_bare_number(self.words) else self.words
+        return "\n".join([words, *lines[:_MOST_LINES]]).strip()
 
 
 def summed_up(scan: Scan, knowledge: Knowledge) -> Report:
@@ -67,11 +82,12 @@ def summed_up(scan: Scan, knowledge: Knowledge) -> Report:
     if all_is_well(words):
         words, said = "", []
     telling = _telling(troubles, scan.run, bool(words))
-    return Report(words, said, troubles, telling, scan.run.outcome(troubles), ours, elsewhere)
+    outcome = scan.run.outcome(troubles)
+    return Report(words, said, troubles, telling, outcome, named, ours, elsewhere)
 
 
 def _telling(troubles: list[Event], run: Run, with_words: bool) -> list[Event]:
-    """The first few different troubles: the failures, then what else is in QNN's field."""
+    """The different troubles: the failures, then what else is in QNN's field."""
     failures = [event for event in troubles if event.is_failure or event.specific]
     others = [e for e in troubles if in_field(e.line.text) or (with_words and not failures)]
     # A crash or an exception says little without what the program was doing.
@@ -80,4 +96,4 @@ def _telling(troubles: list[Event], run: Run, with_words: bool) -> list[Event]:
     different: dict[bytes, Event] = {}
     for event in [*failures, *lead_up, *others]:
         different.setdefault(shape(event.message), event)
-    return list(different.values())[:_MOST_LINES]
+    return list(different.values())

@@ -18,12 +18,23 @@ _ASKING = re.compile(r"\s(?:my|why|how do)\s|\bI (?:get|got|see|have|tried)\b|\w
 _LINKING = re.compile(
     r"\b(?:the|an?|it|this|is|and|but|when|after|since|with|on|only|then|from|than)\b", re.I
 )
-_GOOD_NEWS = re.compile(
-    r"\b(?:(?:ran|runs?|went|work\w*|is|are|looks?|all) (?:fine|ok|well|good|great|correct|right)"
-    r"|(?:0|no|without|zero) (?:any )?(?:error|failure|problem|issue|crash|complaint)e?s?"
-    r"|succe(?:ss|ed)\w*|passed|done|thank\w*|as expected|(?:outputs?|results?) match\w*"
-    r"|works now|now works|solved|fixed it|nothing (?:is )?(?:wrong|fail\w*))\b"
+# That a trouble is over. Other good news, such as "no errors", often only sets the scene for one.
+_RELIEF = re.compile(
+    r"\b(?:\w+ (?:is|are|was|has|have) (?:now |been )?(?:gone|fixed|solved|resolved|working)"
+    r"|no longer (?:crash|fail|hang|leak)\w*|\w+ went away|solved|fixed it|did the trick"
+    r"|(?:works?|working|runs?|running) (?:now|nicely|great|perfectly|smoothly|beautifully)"
+    r"|now (?:works|runs|loads|passes)|^thank\w*|good news|great news|happy|pleased|matches"
+    r"|(?:within|under|inside) (?:\w+ ){0,3}(?:budget|deadline|target))\b"
 )
+_GOOD_NEWS = re.compile(
+    rf"{_RELIEF.pattern}"
+    r"|\b(?:(?:ran|runs?|went|work\w*|is|are|looks?|all) (?:fine|ok|well|good|great|correct|right)"
+    r"|(?:0|no|without|zero) (?:any |an? |more )?(?:(?:missed|dropped|late) \w+"
+    r"|(?:error|failure|problem|issue|crash|trouble|complaint|leak|glitch|dropout|hang)e?s?)"
+    r"|succe(?:ss|ed)\w*|passed|done|thank\w*|as expected|(?:outputs?|results?) match\w*"
+    r"|nothing (?:is )?(?:wrong|fail\w*))\b"
+)
+_RESERVATION = re.compile(r"\b(?:but|yet|however|though|although|except|while|whereas|still)\b|\?")
 _STEP_TAKEN = re.compile(
     r"\b(?:ran|built|(?:push|load|compil|sign|creat|(?:fin|initi)ali[sz]|execut|fre|install|copi|finish)ed)\b"
     r"|^\W*(?:\d+ )?\w*\W*$"
@@ -32,7 +43,7 @@ _BAD_NEWS = re.compile(
     r"n't|\b(?:only|until|unless|not?|never|nothing|(?:ca|wo|do|does|is|did)nt|cannot|unable"
     r"|err\w*|fail\w*|crash\w*|seg[fvm]\w*|hang\w*|stuck|freez\w*|die[sd]|refus\w*|reject\w*|denied"
     r"|wrong|bad|worse|garbage|stale|zeros?|empty|slow\w*|miss\w*|unsupported|broke\w*|breaks|drain\w*"
-    r"|drops|dropp\w*|leak\w*|lag\w*|late|poor|in(?:correct|accurate|valid)|junk|keeps|stutter\w*|fault\w*|timeout|abort\w*|too)\b"
+    r"|grow\w*|blows|drops|dropp\w*|leak\w*|lag\w*|late|poor|in(?:correct|accurate|valid)|junk|keeps|stutter\w*|fault\w*|timeout|abort\w*|too)\b"
 )
 _CLAUSE_END = re.compile(r"[,;.!]\s|\b(?:but|yet|then|when|if|after|and(?! the\b))\b")
 
@@ -63,6 +74,11 @@ def spoken(lines: list[str]) -> list[int]:
 def complains(words: str) -> bool:
     """Whether someone tells of something that went wrong."""
     return bool(_BAD_NEWS.search(_GOOD_NEWS.sub("", words.lower())))
+
+
+def sounds_pleased(words: str) -> bool:
+    """Whether someone says that all works now, and adds no reservation or question."""
+    return bool(_RELIEF.search(words.lower())) and not _RESERVATION.search(words.lower())
 
 
 def all_is_well(words: str) -> bool:

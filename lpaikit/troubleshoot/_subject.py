@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from lpaikit.knowledge import Knowledge
 
@@ -43,5 +44,6 @@ def in_field(text: str) -> bool:
 def foreign(text: str, knowledge: Knowledge) -> bool:
     """Whether a text names some other software or gadget, and nothing of QNN's."""
     others = (entry.other_software.lower().split() for entry in knowledge.wording.values())
-    words = set(re.findall(r"[a-z0-9]+", text.lower()))
-    return any(words.intersection(names) for names in others) and not about_qnn(text)
+    words = re.findall(r"[a-z0-9]+", text.lower())
+    written = {*words, *map("".join, pairwise(words))}  # Core ML, Wi-Fi
+    return any(written.intersection(names) for names in others) and not about_qnn(text)

@@ -70,9 +70,10 @@ class Vocabulary:
             terms[stem] = 0.5 if meanings else 1  # so as not to count twice
         return terms
 
-    def knows(self, text: str) -> bool:
-        """Whether the knowledge files use every word of a text, in some form."""
-        return all(self._has_stem(word) for word in self._spelt(text) if word.isalpha())
+    def unknown_share(self, text: str) -> float:
+        """The share of the words that matter which the knowledge files use in no form."""
+        words = [w for w in self._spelt(text) if w.isalpha() and w not in self._stop_words]
+        return sum(not self._has_stem(word) for word in words) / max(1, len(words))
 
     def _spelt(self, text: str) -> list[str]:
         words = chain.from_iterable(_identifiers(text))

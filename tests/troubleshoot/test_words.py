@@ -36,6 +36,8 @@ def test_words_about_something_else_get_no_cause(text):
     [
         "everything went well and the results match",
         "Pushed the skel and the stub to the phone, ran the binary, no errors",
+        "After aligning the buffers the QNN crash is gone",
+        "Thanks, setting ADSP_LIBRARY_PATH did the trick",
         "graph finalized, 100 inferences, 0 errors",
         "Backend: libQnnLpai.so\nLoading the backend and the model from the paths\nExecuting",
     ],
@@ -48,13 +50,29 @@ def test_good_news_gets_no_cause(text):
     ("text", "cause"),
     [
         ("no errors, but the scores are stale", "async_output_not_ready"),
-        ("79% top-1 on HTP, 41% on LPAI. No errors anywhere.", "accuracy_mismatch"),
         ("No errors. Accuracy dropped.", "accuracy_mismatch"),
         ("It runs without errors and memory grows on every reload", "resource_leak"),
     ],
 )
 def test_good_news_with_a_complaint_is_still_a_symptom(text, cause):
     assert ask(text).causes[0].id == cause
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("My C program segfaults when I free the same linked list twice", "teardown_order"),
+        ("Permission denied when I run a shell script on my server", "fastrpc_permission"),
+    ],
+)
+def test_words_that_a_rule_fits_only_in_part_make_it_near_until_they_name_qnn(text, rule):
+    assert (ask(text).causes, ask(text).nearest[0].id) == ((), rule)
+    assert ask(f"{text} with QNN").causes[0].id == rule
+
+
+def test_thin_evidence_of_a_symptom_gives_a_nearest_entry():
+    answer = ask("79% top-1 on HTP, 41% on LPAI. No errors anywhere.")
+    assert (answer.causes, answer.nearest[0].id) == ((), "accuracy_mismatch")
 
 
 def test_an_error_number_steers_vague_words():
