@@ -33,7 +33,8 @@ def compare(folder: Path, device: Mapping[str, Files], expected: Mapping[str, Ex
         if numbers := _comparable_frames(files, expected[name]):
             with np.errstate(all="ignore"):  # rubbish overflows, and is reported as rubbish
                 difference, causes = _judge(name, files, expected[name], numbers)
-            differences.append(replace(difference, cause=causes[0].rule if causes else None))
+            blamed = (cause.rule for cause in causes if cause.severity != "note")
+            differences.append(replace(difference, cause=next(blamed, None)))
             findings += [Finding(c.rule, c.severity, c.message, c.help, key=name) for c in causes]
     if not differences:
         raise InputError(f"{folder} and the reference have no Result_N in common")
@@ -111,7 +112,7 @@ def _judge(
     wanted[unknown] = found[unknown] = 0
     pair = Pair(wanted, found, np.array(numbers), expected.shape)
     cause = _patterns.explain(pair) if np.isfinite(found).all() else _not_numbers(pair)
-    if cause and cause.rule != "async_output_not_ready":
+    if cause and cause.severity != "note" and cause.rule != "async_output_not_ready":
         cause = _formats.other_type(wanted, data) or cause
     causes = [cause] if cause else []
     if unknown.any():

@@ -65,6 +65,17 @@ class Pair:
         probabilities = self.wanted.min() >= 0 and self.wanted.max() <= 1
         return max(self.step, 1 / 255) if probabilities else self.step
 
+    @cached_property
+    def movement(self) -> float:
+        """The furthest that any value of the reference moves between frames."""
+        return float(np.ptp(self.wanted, axis=0).max())
+
+    @cached_property
+    def frozen(self) -> bool:
+        """Whether the device gives one frame over and over, while the reference changes."""
+        repeated = len(self.found) >= 3 and bool((self.found == self.found[0]).all())
+        return repeated and self.movement > 4 * self.step
+
 
 def rms(values: NDArray[Any]) -> float:
     return math.sqrt(np.mean(np.square(values)))

@@ -1,7 +1,8 @@
 """The marks that each fault leaves on an output.
 
 A pattern undoes its fault, and counts only if much less error is left. The one that leaves least
-is named. An unwritten tail comes after them, as it accounts for only some of the values.
+is named. An unwritten tail comes after them, as it accounts for only some of the values. A frozen
+output comes before them, as it would pass for an offset.
 """
 
 import math
@@ -11,6 +12,7 @@ from itertools import permutations
 import numpy as np
 
 from lpaikit.compare._pair import ROUNDING, Cause, Pair, fit, rms
+from lpaikit.findings import Severity
 
 _ACCURACY = "accuracy_mismatch"
 _ASYNC = "async_output_not_ready"
@@ -19,16 +21,22 @@ _LEAST_EVIDENCE = 8  # as a log likelihood ratio, so that a few values must matc
 _AS_GOOD = 1.3
 _MOST_AXES = 6
 _SAMPLE = 256
+# Errors as shares of the signal: 30, 20 and 10 dB.
+_SLIGHT, _LARGE, _RUINOUS = 10**-1.5, 0.1, 10**-0.5
 
 
 def explain(pair: Pair) -> Cause | None:
     """The cause of the difference, or None if 8 bits account for it."""
     if not pair.error:
         return None
+    if not pair.found.any() and _is_large(pair, pair.error):
+        return Cause(_ASYNC, "it is all zeros, as if nothing wrote it", _WAIT)
+    if pair.frozen:
+        return _frozen(pair) or _too_quiet(pair)
     patterns = (_late, _transposed, _offset, _clipped, _scaled)
     causes = [cause for pattern in patterns if (cause := pattern(pair))]
     if not causes:
-        return _unwritten_tail(pair) or _unexplained(pair)
+        return _unwritten_tail(pair) or _unexplained(pair) or _too_quiet(pair)
     least = max(min(cause.left for cause in causes), pair.span * 1e-6)
     return next(cause for cause in causes if cause.left <= least * _AS_GOOD)
 
@@ -37,6 +45,34 @@ def _improves(pair: Pair, before: float, after: float, count: int, times: float)
     # Among a few values, one may fall on its code by luck.
     after = max(after, pair.step * (ROUNDING if count < 64 else 1e-3))
     return before > times * after and count * math.log(before / after) > _LEAST_EVIDENCE
+
+
+def _frozen(pair: Pair) -> Cause | None:
+    large = _is_large(pair, pair.error)
+    if not (large or pair.movement > 4 * pair.coarsest_step):
+        return None
+    message = f"it never changes, while the reference moves by up to {pair.movement:.2g}"
+    advice = (
+        "check that each frame's input is written and its output read afresh; then that "
+        "calibration covers these inputs"
+    )
+    severity: Severity = "error" if large or pair.movement > _LARGE * pair.span else "warning"
+    return Cause(_ACCURACY, message, advice, pair.error, severity)
+
+
+def _too_quiet(pair: Pair) -> Cause | None:
+    """An error under 20 dB, excused because the values may be probabilities near zero."""
+    near_zero = pair.wanted.min() >= 0 and pair.span < 16 / 255
+    if not (near_zero and pair.error > _LARGE * rms(pair.wanted)):
+        return None
+    device = "never changes" if pair.frozen else "is far from the reference"
+    message = (
+        f"it {device}, but the recording hardly moves this output and so proves little: the "
+        f"reference reaches only {pair.wanted.max():.2g}, and a probability's 8-bit step is "
+        "about 0.004"
+    )
+    advice = "compare on a recording that drives the output over its range, such as a true trigger"
+    return Cause(_ACCURACY, message, advice, pair.error, "note")
 
 
 def _late(pair: Pair) -> Cause | None:
@@ -119,7 +155,12 @@ def _offset(pair: Pair) -> Cause | None:
         return None
     message = f"every value is off by about {bias:+.2g}"
     advice = "check the offset that you dequantise with: it is minus the zero point, and is added"
-    return Cause(_ACCURACY, message, advice, after)
+    return Cause(_ACCURACY, message, advice, after, _severity_of_encoding(pair))
+
+
+def _severity_of_encoding(pair: Pair) -> Severity:
+    """A wrong scale or offset is never honest, but may be small beside the values' spread."""
+    return "error" if pair.error > _LARGE * pair.wanted.std() else "warning"
 
 
 def _clipped(pair: Pair) -> Cause | None:
@@ -129,16 +170,22 @@ def _clipped(pair: Pair) -> Cause | None:
     count = int(np.sum(lost > 2 * max(pair.step, after)))
     # New frames always pass the calibrated range now and then, by a little.
     often = count >= max(2, 0.005 * lost.size) and lost.max() > 0.04 * pair.span
-    matters = often or lost.max() > 0.25 * pair.span
+    deeply = lost.max() > 0.25 * pair.span
     follows = after < 0.35 * pair.found.std() and lost.max() > 4 * pair.coarsest_step
-    if not (matters and follows and _improves(pair, pair.error, after, lost.size, times=1.5)):
+    if not ((often or deeply) and follows):
+        return None
+    if not _improves(pair, pair.error, after, lost.size, times=1.5):
         return None
     message = (
         f"it is clipped: its values stay between {low:.3g} and {high:.3g}, and the reference's "
         f"go from {pair.wanted.min():.3g} to {pair.wanted.max():.3g}"
     )
     advice = "calibrate on inputs that cover this range; more bits do not cure clipping"
-    return Cause(_ACCURACY, message, advice, after)
+    widely = count >= max(8, lost.size / 10)
+    if deeply or widely or pair.error > _LARGE * rms(pair.wanted):
+        return Cause(_ACCURACY, message, advice, after)
+    slight = pair.error < _SLIGHT * rms(pair.wanted)
+    return Cause(_ACCURACY, message, advice, after, "note" if slight else "warning")
 
 
 def _unwritten_tail(pair: Pair) -> Cause | None:
@@ -181,24 +228,29 @@ def _scaled(pair: Pair) -> Cause | None:
         return None
     message = f"its values are about {gain:.3g} times the reference's"
     advice = "check the scale that you dequantise with: each tensor has its own"
-    return Cause(_ACCURACY, message, advice, after)
+    return Cause(_ACCURACY, message, advice, after, _severity_of_encoding(pair))
 
 
 def _is_large(pair: Pair, error: float) -> bool:
     """Over four steps and under 20 dB. A deep 8-bit network may well reach one of the two."""
-    return error > max(4 * pair.coarsest_step, 0.1 * rms(pair.wanted))
+    return error > max(4 * pair.coarsest_step, _LARGE * rms(pair.wanted))
+
+
+def _is_ruined(pair: Pair) -> bool:
+    """Under 10 dB or, as a large mean flatters that figure, no closer than a constant would be."""
+    spread = float(pair.wanted.std())
+    return pair.error > _RUINOUS * rms(pair.wanted) or pair.error > spread > 4 * pair.coarsest_step
 
 
 def _unexplained(pair: Pair) -> Cause | None:
     if _is_large(pair, pair.error):
-        if not pair.found.any():
-            return Cause(_ASYNC, "it is all zeros, as if nothing wrote it", _WAIT, 0, "warning")
         message = "its error is more than rounding explains, and follows no known pattern"
         advice = (
             "check the inputs' layout and format and the state fed back; then try per-channel "
             "weights or 16-bit activations"
         )
-        return Cause(_ACCURACY, message, advice, pair.error, "warning")
+        severity: Severity = "error" if _is_ruined(pair) else "warning"
+        return Cause(_ACCURACY, message, advice, pair.error, severity)
     by_frame = np.sqrt(np.mean(pair.errors**2, axis=1))
     limit = max(10 * np.median(by_frame), 0.5 * rms(pair.wanted), 12 * pair.coarsest_step)
     if pair.found.shape[1] >= 4 and len(bad := pair.numbers[by_frame > limit]):

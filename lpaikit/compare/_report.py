@@ -11,7 +11,7 @@ class Difference:
 
     ``worst`` is the largest error, in ``Result_<worst_frame>``, and ``bias`` the mean error with
     its sign. ``snr_db`` is None when the error or the signal is zero. All are None when the files
-    do not hold the expected floats. ``cause`` is the id of the output's finding, if it has one.
+    do not hold the expected floats. ``cause`` is the id of the output's error or warning, if any.
     """
 
     name: str

@@ -55,7 +55,8 @@ def test_honest_noise_has_no_cause(kind):
     blamed = []
     for shape, frames, (noise, margin) in itertools.product(SHAPES, (1, 2, 5, 40), settings):
         wanted = signal(kind, frames, shape, chance)
-        if found := cause(wanted, eight_bits(wanted, chance, noise, margin, span), shape):
+        found = cause(wanted, eight_bits(wanted, chance, noise, margin, span), shape)
+        if found and "proves little" not in found.message:
             blamed.append((shape, frames, noise, margin, found.message))
     assert blamed == []
 
@@ -112,7 +113,9 @@ def test_a_fault_is_named(name, kind):
         wanted = signal(kind, frames, shape, chance)
         device = fault(eight_bits(wanted, chance, noise=0.3), shape)
         found = cause(wanted, device, shape if known else None)
-        if not (found and found.rule == rule and says in found.message):
+        if not (
+            found and (found.rule, found.severity) == (rule, "error") and says in found.message
+        ):
             missed.append((shape, frames, found))
     assert missed == []
 
@@ -130,7 +133,8 @@ def test_one_frame_is_enough_for_a_fault_within_it(name):
 def test_an_offset_of_one_code_shows():
     chance = np.random.default_rng(5)
     wanted = signal("normal", 20, (12,), chance)
-    assert "off by" in cause(wanted, eight_bits(wanted, chance) + np.ptp(wanted) / 255).message
+    found = cause(wanted, eight_bits(wanted, chance) + np.ptp(wanted) / 255)
+    assert (found.severity, "off by" in found.message) == ("warning", True)
 
 
 def test_a_constant_output_is_late_if_only_its_first_frame_is_empty():
@@ -150,3 +154,58 @@ def test_new_frames_may_pass_the_calibrated_range_a_little():
     for _ in range(20):
         seen, wanted = (signal("normal", 100, (40,), chance) for _ in range(2))
         assert not cause(wanted, eight_bits(wanted, chance, span=(seen.min(), seen.max())))
+
+
+@pytest.mark.parametrize(
+    ("kind", "severity"), [("normal", "error"), ("decibels", "error"), ("slow", "warning")]
+)
+def test_a_repeated_frame_is_said_never_to_change(kind, severity):
+    wanted = signal(kind, 12, (257,), chance := np.random.default_rng(9))
+    found = cause(wanted, eight_bits(wanted, chance)[[0] * 12])
+    assert (found.severity, "never changes" in found.message) == (severity, True)
+
+
+@pytest.mark.parametrize("level", [np.min, np.mean, np.max])
+def test_a_stuck_score_is_never_an_offset(level):
+    wanted = np.random.default_rng(9).uniform(0.01, 0.02, (60, 1))
+    wanted[0] = 0.9
+    found = cause(wanted, np.full_like(wanted, level(wanted)))
+    assert found.severity == "error" and "never changes" in found.message
+
+
+@pytest.mark.parametrize(
+    ("fault", "says"),
+    [
+        (lambda v: np.full_like(v, v.max()), "never changes"),
+        (np.zeros_like, "never changes"),
+        (lambda v: v / 2, "far from"),
+        (lambda v: v[::-1], "far from"),
+    ],
+)
+def test_scores_below_a_probability_s_step_prove_little(fault, says):
+    wanted = signal("quiet", 60, (1,), np.random.default_rng(10)) / 2
+    found = cause(wanted, fault(wanted))
+    assert found.severity == "note" and says in found.message and "proves little" in found.message
+    assert cause(wanted, wanted * 1.01) is None
+
+
+@pytest.mark.parametrize(("lowest", "severity"), [(2.6, "note"), (2.2, "warning"), (1.5, "error")])
+def test_clipping_is_as_severe_as_its_damage(lowest, severity):
+    wanted = np.r_[lowest, lowest, np.linspace(3, 4, 38)].reshape(-1, 1)
+    found = cause(wanted, np.maximum(wanted, 3))
+    assert (found.severity, "clipped" in found.message) == (severity, True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "noise", "severity"),
+    [("normal", 0.2, "warning"), ("normal", 0.6, "error"), ("decibels", 10, "error")],
+)
+def test_an_error_with_no_pattern_is_as_severe_as_its_damage(kind, noise, severity):
+    wanted = signal(kind, 40, (12,), chance := np.random.default_rng(11))
+    found = cause(wanted, wanted + chance.normal(0, noise, wanted.shape))
+    assert (found.severity, "no known pattern" in found.message) == (severity, True)
+
+
+def test_an_output_of_zeros_is_an_error():
+    wanted = signal("normal", 5, (12,), np.random.default_rng(12))
+    assert cause(wanted, 0 * wanted).severity == "error"
