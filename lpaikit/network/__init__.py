@@ -45,7 +45,7 @@ def flatten(
     """Save a copy with its shapes fixed and its constants folded, and describe the copy.
 
     ``values``, such as ``{"sr": 16000}``, turns inputs into constants. A branch whose condition
-    is then known is replaced by the path taken.
+    is then known is replaced by the path taken. At least one input must be left.
     """
     require_extra()
     from lpaikit.network import _reading
@@ -81,7 +81,8 @@ def quantise(
 
     This is an estimate by ONNX Runtime's quantiser, not Qualcomm's. Weights get 8 bits, and each
     activation the range that it had on the inputs of ``calibration``. ``keep_float`` names
-    operators to leave alone, to find which one costs most.
+    operators to leave alone, to find which one costs most. Nothing inside an If, Loop or Scan
+    can be quantised, so a model with one is refused.
     """
     require_extra()
     from lpaikit.network import _quantising, _reading
@@ -98,7 +99,8 @@ def quantise(
 
 def require_extra() -> None:
     if missing := [name for name in ("numpy", "onnx", "onnxruntime") if not find_spec(name)]:
-        raise InputError(f"this needs {', '.join(missing)}: pip install 'lpaikit[onnx]'")
+        advice = 'in the checkout of lpaikit, pip install ".[onnx]"'
+        raise InputError(f"this needs {', '.join(missing)}: {advice}")
 
 
 def _refuse_to_overwrite(original: Path, out: Path) -> None:

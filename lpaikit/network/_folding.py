@@ -200,9 +200,13 @@ class _Scope:
             feeds = {name: numpy_helper.to_array(self.constants[name]) for name in names}
         else:
             return []
+        # Given a bare node, the evaluator takes its newest version, whatever the opset.
+        inputs = [onnx.ValueInfoProto(name=name) for name in feeds]
+        outputs = [onnx.ValueInfoProto(name=name) for name in node.output]
+        graph = onnx.helper.make_graph([node], "node", inputs, outputs)
         try:
             with np.errstate(all="ignore"):
-                values = ReferenceEvaluator(node, opsets=self.opsets).run(None, feeds)
+                values = ReferenceEvaluator(graph, opsets=self.opsets).run(None, feeds)
         except Exception:  # the evaluator has no error type of its own; the node just stays
             return []
         tensors = all(isinstance(value, np.ndarray | np.generic) for value in values)

@@ -13,7 +13,7 @@ from onnxruntime import quantization
 
 from lpaikit.errors import InputError
 from lpaikit.network._description import Run
-from lpaikit.network._graph import all_nodes, is_standard
+from lpaikit.network._graph import all_nodes, is_standard, subgraphs
 from lpaikit.network._session import make_loadable, one_line
 
 _OPSET = 21  # the first with 16-bit QuantizeLinear
@@ -40,6 +40,7 @@ def quantise(
     per_channel: bool,
     keep_float: Collection[str],
 ) -> None:
+    _refuse_branches(model.graph)
     # Left alone, the quantiser skips the operators for which it has no integer kernel.
     operators = {node.op_type for node in all_nodes(model.graph.node) if is_standard(node)}
     try:
@@ -60,6 +61,16 @@ def quantise(
             )
     except Exception as error:  # neither tool has an error type of its own
         raise InputError(f"ONNX Runtime cannot quantise the model: {one_line(error)}") from error
+
+
+def _refuse_branches(graph: onnx.GraphProto) -> None:
+    """The quantiser does not look inside them, so its estimate would flatter the model."""
+    for node in graph.node:
+        if subgraphs(node):
+            raise InputError(
+                f"the quantiser would leave all that is inside the model's {node.op_type} in "
+                "float: remove that node first, as lpaikit inspect advises"
+            )
 
 
 def _unshare_biases(graph: onnx.GraphProto) -> None:

@@ -41,6 +41,12 @@ def _read(
     in_the_file = {node.op_type for node in all_nodes(graph.node)}
     fixed = _loading.fix_shapes(model, shapes)
     _loading.fix_values(model, values)
+    if not graph.input:
+        problem = "would have no inputs left" if values else "has no inputs"
+        raise InputError(
+            f"{path} {problem}, so its outputs never change; give a value only to a setting, "
+            "such as a sample rate, and not to the data"
+        )
     _folding.fold(model, strict=bool(fixed))
     inputs, outputs = tuple(map(describe, graph.input)), tuple(map(describe, graph.output))
     operators = _review.operators(graph)

@@ -11,7 +11,15 @@ from onnx import GraphProto, NodeProto
 
 from lpaikit.findings import Finding, Severity
 from lpaikit.network._description import Network, Operator, Tensor
-from lpaikit.network._graph import CONTROL_FLOW, all_graphs, all_nodes, attribute, is_standard
+from lpaikit.network._graph import (
+    CONTROL_FLOW,
+    all_graphs,
+    all_nodes,
+    attribute,
+    describe,
+    fixed_shape,
+    is_standard,
+)
 
 _FACTS = tomllib.loads(Path(__file__).with_name("operators.toml").read_text("utf-8"))
 _STATUS = {op: status for status, entry in _FACTS["status"].items() for op in entry["operators"]}
@@ -41,6 +49,7 @@ def findings(network: Network, graph: GraphProto) -> tuple[Finding, ...]:
     sources = _sources(graph)
     found = (
         *_open_shapes(network),
+        *_open_inner_shape(network, graph),
         *_control_flow(graph, sources),
         *_refused_operators(network, graph, sources),
         *_refused_forms(graph),
@@ -100,6 +109,27 @@ def _open_shapes(network: Network) -> Iterator[Finding]:
         )
 
 
+def _open_inner_shape(network: Network, graph: GraphProto) -> Iterator[Finding]:
+    """Where the shapes stop being known, if that keeps the work from being counted."""
+    if network.macs is not None or any(map(_is_open, network.inputs)):
+        return
+    fixed = {value.name for value in graph.value_info if fixed_shape(value.type) is not None}
+    read = {name for node in all_nodes(graph.node) for name in node.input if name}
+    still_open = read - fixed - {value.name for value in graph.output}
+    for node in graph.node:
+        for name in filter(still_open.__contains__, node.output):
+            yield Finding(
+                "dynamic_shape",
+                "warning" if is_standard(node) else "note",  # the converter may know the operator
+                f"the shape of {name!r}, which {node.op_type} writes, is not known although every "
+                "input is fixed, so the work after it is not counted",
+                "if its size depends on the data, end the graph before that node, or export it "
+                "with a fixed shape",
+                key=name,
+            )
+            return
+
+
 def _example_sizes(tensor: Tensor) -> Iterator[str]:
     """A batch is 1 on a stream. Any other size is the reader's to choose."""
     for place, size in enumerate(tensor.dimensions or ("?", "?")):
@@ -119,18 +149,45 @@ def _control_flow(graph: GraphProto, sources: dict[str, set[str]]) -> Iterator[F
         message = f"{_nodes(nodes, op)} after folding; it is not established that LPAI runs one"
         advice = "export one step, and run the loop in your client with its state fed back"
         if op == "If":
-            deciding = set().union(*(sources.get(node.input[0], ()) for node in nodes))
-            advice = _advice_on_branches([v.name for v in graph.input if v.name in deciding])
+            advice = _advice_on_branches(graph, [node.input[0] for node in nodes], sources)
         yield Finding("control_flow", "warning", message, advice, key=op)
 
 
-def _advice_on_branches(deciding: list[str]) -> str:
+def _advice_on_branches(
+    graph: GraphProto, conditions: list[str], sources: dict[str, set[str]]
+) -> str:
+    deciding = {name: sources[name] for name in conditions if sources.get(name)}
     if not deciding:
         return "the branches test only shapes, so they fold once --input-shape fixes every input"
+    settings = _settings(graph)
+    if choosers := set().union(*(inputs for inputs in deciding.values() if inputs <= settings)):
+        return (
+            f"the choice depends on {_listed(choosers)}: export the one path that you use, or "
+            "give a setting one value with lpaikit.network.flatten"
+        )
+    data = set().union(*deciding.values()) - settings
     return (
-        f"the choice depends on {', '.join(map(repr, deciding))}: export the one path that you "
-        "use, or give a setting one value with lpaikit.network.flatten"
+        f"the choice is computed from the data in {_listed(data)}, so it cannot fold: cut the "
+        "graph before the test, as with onnx.utils.extract_model, export each branch that you "
+        "need as a model of its own, and let your client choose"
     )
+
+
+def _settings(graph: GraphProto) -> set[str]:
+    """The inputs that could be constants: beside the data, a whole number or a mere chooser."""
+    if len(graph.input) == 1:
+        return set()
+    computed = _computed(graph)
+    return {
+        value.name
+        for value in graph.input
+        if value.name not in computed
+        or (fixed_shape(value.type) in ((), (1,)) and "float" not in describe(value).data_type)
+    }
+
+
+def _listed(names: set[str]) -> str:
+    return ", ".join(map(repr, sorted(names)))
 
 
 def _nodes(nodes: Sequence[NodeProto], op: str) -> str:

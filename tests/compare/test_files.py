@@ -143,7 +143,7 @@ def test_what_cannot_be_compared(run, monkeypatch):
         file.truncate(2**29)
     assert "limit" in run()["error"]
     monkeypatch.setattr(network, "find_spec", lambda name: None)
-    assert "lpaikit[onnx]" in run()["error"]
+    assert ".[onnx]" in run()["error"]
 
 
 @pytest.fixture

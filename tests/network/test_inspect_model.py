@@ -9,6 +9,7 @@ import pytest
 from onnx import TensorProto, helper
 
 from lpaikit import cli, network
+from lpaikit.errors import InputError
 
 REFUSED = "unsupported_op_or_dtype"
 DENSE = "g (float[batch, 40] x) => (float[batch, 12] y) { y = MatMul(x, w) }"
@@ -200,7 +201,7 @@ def test_damage_anywhere_gives_a_report_or_an_error(model, inspect):
 
 def test_without_the_extra(model, inspect, monkeypatch):
     monkeypatch.setattr(network, "find_spec", lambda name: None)
-    assert "lpaikit[onnx]" in inspect(model(DENSE, w=(40, 12)))["error"]
+    assert ".[onnx]" in inspect(model(DENSE, w=(40, 12)))["error"]
 
 
 def test_the_extra_is_not_imported_until_it_is_needed():
@@ -212,3 +213,37 @@ print({"numpy", "onnx", "onnxruntime"} & {*sys.modules}, os.environ["ORT_DISABLE
 """
     clean = {k: v for k, v in os.environ.items() if k != "ORT_DISABLE_TELEMETRY"}
     assert subprocess.check_output([sys.executable, "-c", code], env=clean) == b"set() 1\n"
+
+
+@pytest.mark.parametrize("opset", [9, 11, 12])
+def test_constants_fold_by_the_rules_of_their_own_opset(model, inspect, opset):
+    text = """g (float[n, 2, 3] x) => (float[?, 4] y) {
+        s = Shape(x)  b = Gather(s, zero)  u = Unsqueeze<axes=[0]>(b)
+        t = Concat<axis=0>(u, rest)  r = Reshape(x, t)  y = MatMul(r, w) }"""
+    path = model(text, f'"" : {opset}', zero=np.array(0), rest=np.array([-1]), w=(6, 4))
+    report = inspect(path, "--input-shape", "x=5,2,3")
+    assert (report["counts"], report["macs"]) == ({"Reshape": 1, "MatMul": 1}, 5 * 6 * 4)
+
+
+def test_the_tensor_at_which_shapes_stay_open_is_named(model, inspect):
+    text = """g (float[4] x) => (float[1, 1] y) {
+        r = Relu(x)  i = NonZero(r)  f = Cast<to = 1>(i)  t = Transpose(f)  y = MatMul(f, t) }"""
+    report = inspect(model(text))
+    assert (report["macs"], report["found"]) == (None, [("dynamic_shape", "warning", "i")])
+
+
+@pytest.mark.parametrize("inputs", ["", ", float limit"])
+def test_a_choice_that_is_computed_from_the_data_is_cut_and_not_fixed(model, inputs):
+    test = f"s = ReduceMax<keepdims=0>(x)  c = Greater(s, {'limit' if inputs else 'k'})  y = If"
+    text = BRANCH.replace(", bool c", inputs).replace("y = If", test)
+    findings = network.read(model(text, w=(4, 3), v=(3, 3), k=())).findings
+    (advice,) = (finding.help for finding in findings if finding.key == "If")
+    assert "extract_model" in advice and "flatten" not in advice
+
+
+def test_a_model_with_no_inputs_is_refused(model, inspect, tmp_path):
+    with pytest.raises(InputError, match="no inputs left"):
+        network.flatten(model(DENSE, w=(40, 12)), tmp_path / "flat.onnx", {"x": (1, 40)}, {"x": 0})
+    assert not (tmp_path / "flat.onnx").exists()
+    report = inspect(model("g () => (float[2] y) { y = Relu(w) }", w=(2,)))
+    assert report["status"] == 2 and "has no inputs" in report["error"]

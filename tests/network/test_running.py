@@ -79,3 +79,15 @@ def test_a_scalar_input_and_a_shared_bias_can_be_quantised(model, tmp_path):
     assert np.allclose(
         network.stream(quantised, run.inputs).outputs["y"], run.outputs["y"], 0, 0.03
     )
+
+
+def test_a_branch_that_would_stay_in_float_is_refused(model, tmp_path):
+    text = """g (float[1, 4] x, bool c) => (float[1, 4] y) {
+        m = MatMul(x, w)
+        y = If(c) <then_branch = a () => (float[1, 4] t) { t = MatMul(m, v) },
+                   else_branch = b () => (float[1, 4] e) { e = Neg(m) }> }"""
+    plain = network.read(model(text, w=(4, 4), v=(4, 4)))
+    run = network.stream(plain, {"x": np.eye(4), "c": [True, False] * 2})
+    with pytest.raises(InputError, match="inside the model's If in float"):
+        network.quantise(plain, run, tmp_path / "q.onnx")
+    assert not (tmp_path / "q.onnx").exists()
