@@ -6,6 +6,7 @@ import textwrap
 from lpaikit.plan._scripts import configs
 from lpaikit.plan._target import Target, template
 
+_SIMULATOR_CONFIG = "config_x86.json"
 _STATE = """\
 **This model has state**, and the SDK's tools feed nothing back: they take every input from the
 list. With zeros in the state's files, calibration would never see its true range. So the script
@@ -14,6 +15,21 @@ The pairs above were found by name and shape: correct `STATES` there and in `mod
 _NO_STATE = """\
 No state was found in this model. If an output should be an input of the next frame, add the pair
 to `STATES` in `make_lists.py` and in `model.h`."""
+_WITH_STATE = {
+    "state": _STATE,
+    "besides_state": " besides the state",
+    "feeds_state": ", but feeds the state back itself, as your product will",
+    "comparisons": (
+        "The first command judges each frame alone; the second also shows error that builds up "
+        "in the state."
+    ),
+}
+_WITHOUT_STATE = {
+    "state": _NO_STATE,
+    "besides_state": "",
+    "feeds_state": "",
+    "comparisons": "The first command judges the SDK's tool, and the second your client.",
+}
 _QUANTISED = """\
 **The model is already quantised.** It is not established whether the converter keeps its
 encodings for LPAI, or calibrates again. If it objects, start from the float model."""
@@ -61,8 +77,8 @@ def readme(target: Target) -> str:
         tensors=_tensors(target),
         doubts=_doubts(target),
         variables=_variables(target),
-        state=_STATE if network.states else _NO_STATE,
-        configs=" ".join(name for name in configs(target) if name.endswith(".json")),
+        **(_WITH_STATE if network.states else _WITHOUT_STATE),
+        checks=_checks(target),
         run=_RUN_ON_DEVICE if target.on_device else _RUN_ON_PC,
         simulated=f"{target.name}_x86" if target.on_device else target.name,
         client=_CLIENT[target.mode],
@@ -102,6 +118,17 @@ def _variables(target: Target) -> str:
             "You also need `adb`, and root on the device."
         )
     return "\n".join(lines)
+
+
+def _checks(target: Target) -> str:
+    """Each outer file is checked in the mode that it is used in."""
+    by_mode: dict[str, list[str]] = {}
+    for name in configs(target):
+        if name.endswith(".json"):
+            by_mode.setdefault("x86" if name == _SIMULATOR_CONFIG else target.mode, []).append(name)
+    return "\n".join(
+        f"lpaikit check --strict --mode {mode} {' '.join(names)}" for mode, names in by_mode.items()
+    )
 
 
 def _model_flags(target: Target) -> str:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -96,8 +97,32 @@ def test_the_configs_pass_a_strict_check(plan, lpaikit, out, mode, monkeypatch):
         assert lpaikit("check", *files, "--strict")["status"] == 0
         assert lpaikit("check", *files, "--strict", "--mode", mode)["status"] == 0
     monkeypatch.chdir(out)
-    (line,) = re.findall(r"^lpaikit (check .*)", (out / "README.md").read_text(), re.MULTILINE)
-    assert lpaikit(*line.split())["status"] == 0
+    lines = re.findall(r"^lpaikit (check .*)", (out / "README.md").read_text(), re.MULTILINE)
+    assert sorted(re.findall(r"\S+\.json", " ".join(lines))) == [outer.name for outer in outers]
+    for line in lines:
+        report = lpaikit(*line.split())
+        assert report["status"] == 0
+        assert {finding["id"] for finding in report["findings"]} <= {"config_path_missing"}
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_make_names_the_variable_that_it_lacks(plan, out):
+    plan()
+    done = subprocess.run(
+        ["make", "-s", "client_x86"], cwd=out, env={"PATH": os.environ["PATH"]}, capture_output=True
+    )
+    assert done.returncode and b"QNN_SDK_ROOT: set it" in done.stderr
+
+
+def test_only_a_model_with_state_is_told_to_feed_it_back(plan, tmp_path, out):
+    plan()
+    assert "feeds the state back" in (out / "README.md").read_text()
+    graph = "g (float[1,2] x) => (float[1,1] y) { y = ReduceMax<axes=[1]>(x) }"
+    model = tmp_path / "model.onnx"
+    onnx.save(onnx.parser.parse_model(f'<ir_version: 9, opset_import: ["": 17]> {graph}'), model)
+    plan(model=model)
+    readme = (out / "README.md").read_text()
+    assert re.findall(r"\w+ state\b", readme) == ["No state"]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@
 # NOT ESTABLISHED: how client.o is linked into a process on the aDSP, and started there.
 
 CFLAGS ?= -O2 -Wall -Wextra
-COMPILE = $(CC) -std=c11 $(CPPFLAGS) $(CFLAGS) -I"$$QNN_SDK_ROOT/include/QNN"
+HEADERS = $${QNN_SDK_ROOT:?set it to the folder of the QNN SDK}/include/QNN
+COMPILE = $(CC) -std=c11 $(CPPFLAGS) $(CFLAGS) -I"$(HEADERS)"
 LDLIBS = -ldl -lm
 
 client: client.c model.h
