@@ -167,7 +167,7 @@ def test_an_open_shape_is_refused_with_the_flag_that_fixes_it(plan, adder, tmp_p
 def test_without_the_extra(plan, monkeypatch):
     monkeypatch.setattr(network, "find_spec", lambda name: None)
     report = plan()
-    assert report["status"] == 2 and "lpaikit[onnx]" in report["error"]
+    assert report["status"] == 2 and ".[onnx]" in report["error"]
 
 
 @pytest.mark.parametrize(
