@@ -69,7 +69,9 @@ class Report:
 
 def is_trace(text: str) -> bool:
     """Whether a text looks like Saver's output. Only its first megabyte is read."""
-    head = _INVISIBLE.sub("", of_type("text", text, str)[:_BLOCK])
+    head = of_type("text", text, str)[:_BLOCK]
+    if "\x1b" in head or not head.isascii():  # a large log comes here too, and this is slow
+        head = _INVISIBLE.sub("", head)
     return bool(_SIGN.search(head.replace("\r", "\n")))
 
 

@@ -71,7 +71,10 @@ class _Site:
 
 @dataclass(eq=False)
 class Knowledge:
-    """The kit's entries and the team's, by id. ``profile`` is the team's, if it gave one."""
+    """The kit's entries and the team's, by id. ``profile`` is the team's, if it gave one.
+
+    ``team_rules`` are the ids of the rules that the team's file added or replaced.
+    """
 
     sources: dict[str, Source] = field(default_factory=dict)
     topics: dict[str, Topic] = field(default_factory=dict)
@@ -82,6 +85,7 @@ class Knowledge:
     assumptions: dict[str, Note] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)
     wording: dict[str, Wording] = field(default_factory=dict)
+    team_rules: frozenset[str] = frozenset()
 
 
 class _WithoutProfile(Knowledge):
@@ -153,7 +157,10 @@ def _load(team: Path | None, team_data: bytes) -> Knowledge:
     for path in sorted((Path(__file__).parent / "data").glob("*.toml")):
         reader.add(path, _read(path), defaults={})
     if team:
+        kits = dict(reader.known.rules)
         reader.add(team, team_data, _TEAM_DEFAULTS)
+        rules = reader.known.rules
+        reader.known.team_rules = frozenset(n for n in rules if rules[n] is not kits.get(n))
     reader.mistakes += reader.dead_references()
     if reader.mistakes:
         Mistakes(reader.mistakes + reader.profile_mistakes).raise_any()

@@ -20,6 +20,8 @@ STAMP = re.compile(
 )
 _MAYBE_WRAPPED = re.compile(rf"^.{{20,{_WIDTH}}}\n(?!{STAMP.pattern}).", re.MULTILINE)
 _LOST_BREAK = re.compile(r"\\n|(?<![\d-])(?=(?:\d{4}-)?\d\d-\d\d \d\d:\d\d:\d\d)")
+_BEFORE_LEVEL = re.compile(r"[\d :.-]*(?=[VDIWEF][ /])")
+_CALM_LEVELS = {level + after for level in "VDI" for after in " /"}
 _EXPORTED = re.compile(r'\{\s*"header"\s*:')
 
 
@@ -43,15 +45,16 @@ def _plain(block: str) -> str:
         block = ESCAPE_CODES.sub("", block)
     if "\r" in block:
         block = block.replace("\r", "" if "\n" in block else "\n")
-    block = block.replace("\x00", "").replace("\ufeff", "").replace("\xa0", " ")
+    if "\x00" in block or not block.isascii():
+        block = block.replace("\x00", "").replace("\ufeff", "").replace("\xa0", " ")
     return _unwrapped(block)
 
 
 def _unwrapped(block: str) -> str:
     """Rejoin what a terminal or a mail program broke at 80 columns. Lines keep their numbers."""
     # The first line may be the reader's own, and a path too long to break overflows.
-    sample = [len(line) for line in block[:20_000].split("\n")[1:] if " " in line.strip()]
-    if max(sample, default=0) > _WIDTH or not _MAYBE_WRAPPED.search(block[:20_000]):
+    sample = (line for line in block[:20_000].split("\n")[1:] if " " in line.strip())
+    if any(len(line) > _WIDTH for line in sample) or not _MAYBE_WRAPPED.search(block[:20_000]):
         return block
     lines = block.split("\n")
     for at in range(len(lines) - 1, 0, -1):
@@ -79,6 +82,14 @@ def _from_android_studio(pieces: Iterable[str]) -> Iterator[str]:
                 continue  # mostly a message whose end is in the next piece
             end = found.start() + length
         rest = rest[end:][-BLOCK:]
+
+
+def loud(lines: list[str]) -> list[int]:
+    """Which lines are not logcat's verbose, debug or info. It keeps the level in one column."""
+    if not (header := _BEFORE_LEVEL.match(lines[len(lines) // 2])):
+        return list(range(len(lines)))
+    level = slice(header.end(), header.end() + 2)
+    return [at for at, line in enumerate(lines) if line[level] not in _CALM_LEVELS]
 
 
 def parts(line: str) -> list[str]:

@@ -98,7 +98,7 @@ class Run:
     def qnn_processes(self, file: str) -> list[str]:
         """The numbers of the processes that use QNN, the latest last."""
         known = self._processes.items()
-        return [pid for (name, pid), p in known if name == file and p.uses_qnn and pid.isdigit()]
+        return [pid for (name, pid), p in known if p.uses_qnn and name == file and pid.isdigit()]
 
     def troubles(self, excerpt: bool) -> list[Event]:
         """The errors and warnings that were not put right, and are the run's own, in order.

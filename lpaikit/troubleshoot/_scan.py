@@ -15,9 +15,11 @@ from lpaikit.troubleshoot._subject import about_qnn
 
 _EXCERPT = 15  # lines: so few were picked out by the reader
 _READ_CLOSELY = 400  # lines
-_MOST_HARMLESS = 10
+_SIFTED_FINELY = 50_000  # lines; after those, the calm ones go through a coarser sieve
+_MOST_HARMLESS, _MOST_ROUTINE = 10, 10_000
 _FOLLOWED = 4  # processes whose every line is read in a large log
 _BESIDE = 3  # lines on each side of one about QNN that are read, where processes have no numbers
+_MOSTLY = 0.6  # the share of loud lines from which two sieves cost more than one
 _FLOOD = 200  # lines in a block
 # ASCII read in the wrong width: with a zero after each letter, or as a long run of ideographs.
 _OTHER_ENCODING = re.compile(r"(?:[ -~]\x00){8}|[\u2020-\u7e7e]{8}[\u2061-\u207a\u6120-\u7a7a]{8}")
@@ -35,6 +37,7 @@ class Scan:
         self.unrelated = False  # whether a line shows some other software's failure
         self._judge = judge
         self._length = 0
+        self._routine: set[object] = set()  # the kinds of line that proved to show nothing
 
     @property
     def is_excerpt(self) -> bool:
@@ -49,7 +52,8 @@ class Scan:
             if index == 0:
                 self._take_words(file, lines)
             start = range(min(len(lines), _READ_CLOSELY + 1 - first))
-            sifted = self._sifted(file, block, lines) if len(start) < len(lines) else []
+            finely = first < _SIFTED_FINELY
+            sifted = self._sifted(file, block, lines, finely) if len(start) < len(lines) else []
             for at in sorted({*start, *sifted}):
                 self._take_log_line(Line(first + at, lines[at], file))
             first += len(lines) - 1
@@ -69,7 +73,14 @@ class Scan:
             parts = [parts[at] for at in self._sifted(line.file, "\n".join(parts), parts)]
         for part in filter(str.strip, parts):
             source = origin(part)
-            self.run.add(self._judged(replace(line, text=part), source), source)
+            kind = (line.file, source, _kind(part)) if line.number > _SIFTED_FINELY else None
+            if kind in self._routine:
+                continue
+            event = self._judged(replace(line, text=part), source)
+            self.run.add(event, source)
+            shows_nothing = not (event.hits or event.codes or event.level == "error")
+            if kind and shows_nothing and len(self._routine) < _MOST_ROUTINE:
+                self._routine.add(kind)
 
     def _judged(self, line: Line, source: Origin | None) -> Event:
         event = self._judge.event(line, source)
@@ -78,19 +89,26 @@ class Scan:
         self.unrelated |= event.has("unrelated")
         return event
 
-    def _sifted(self, file: str, block: str, lines: list[str]) -> list[int]:
+    def _sieved(self, block: str, lines: list[str], finely: bool) -> list[int]:
+        """The lines that pass the sieve or, if they are calm and it will do, the coarse one."""
+        signals = self._judge.signals
+        if finely or len(loud := _lines.loud(lines)) > _MOSTLY * len(lines):
+            return signals.sieve.lines(block)
+        among_loud = signals.sieve.lines("\n".join(map(lines.__getitem__, loud)))
+        return sorted({*signals.coarse_sieve.lines(block), *(loud[at] for at in among_loud)})
+
+    def _sifted(self, file: str, block: str, lines: list[str], finely: bool = True) -> list[int]:
         """The lines that pass the sieve, and the other lines of the processes that use QNN."""
-        sieved = self._judge.signals.sieve.lines(block)
+        sieved = self._sieved(block, lines, finely)
         passed = _thinned(sieved, lines)
         ours = {at: origin(lines[at]).process for at in passed if about_qnn(lines[at])}
         chosen = set(passed)
         for at in (at for at, process in ours.items() if not process.isdigit()):
             chosen.update(range(max(0, at - _BESIDE), min(len(lines), at + _BESIDE + 1)))
         processes = [*self.run.qnn_processes(file), *filter(str.isdigit, ours.values())]
-        for process in list(dict.fromkeys(reversed(processes)))[:_FOLLOWED]:
-            found = [at for at, line in enumerate(lines) if process in line]
-            others = _thinned(sorted(set(found).difference(sieved)), lines)
-            chosen.update(at for at in others if origin(lines[at]).process == process)
+        followed = list(dict.fromkeys(reversed(processes)))[:_FOLLOWED]
+        others = sorted(set(_sieve.lines_with(block, followed)).difference(sieved))
+        chosen.update(at for at in _thinned(others, lines) if origin(lines[at]).process in followed)
         return sorted(chosen)
 
     def _watched(self, file: str, piece: str) -> str:
@@ -102,11 +120,16 @@ class Scan:
         return piece
 
 
+def _kind(line: str) -> object:
+    """What lines have in common if they have one wording and one error number."""
+    return _sieve.shape(line), announced(line)
+
+
 def _thinned(chosen: list[int], lines: list[str]) -> list[int]:
-    """In a flood, keep the first and the last of the lines with one wording and error number."""
+    """In a flood, keep the first and the last of the lines of each kind."""
     if len(chosen) < _FLOOD:
         return chosen
-    kinds = [(_sieve.shape(lines[at]), announced(lines[at])) for at in chosen]
+    kinds = [_kind(lines[at]) for at in chosen]
     last = dict(zip(kinds, chosen, strict=True))
     first = dict(zip(reversed(kinds), reversed(chosen), strict=True))
     return sorted({*first.values(), *last.values()})

@@ -9,6 +9,7 @@ _NOT_LETTERS = bytes(byte for byte in range(256) if byte != 10 and not bytes([by
 _PACKAGE = re.compile(r"\.[a-z]+(?:\.[a-z]+){2,}")
 _STRIDE = 8  # the bytes in one of memoryview's "Q" numbers
 LONG_KEYWORD = 2 * _STRIDE - 1
+_WORTH_A_PASS = 20  # keywords; fewer are quicker to search for one by one
 
 
 def letters(text: str) -> bytes:
@@ -31,10 +32,11 @@ class Sieve:
     def __init__(self, keywords: Iterable[bytes]) -> None:
         self._short: list[bytes] = []
         self._by_run: dict[int, list[tuple[bytes, int]]] = defaultdict(list)
-        for keyword in sorted(set(keywords), key=len):
+        by_length = sorted(set(keywords), key=len)
+        for keyword in by_length:
             if any(short in keyword for short in self._short):
                 continue
-            if len(keyword) < LONG_KEYWORD:
+            if len(keyword) < LONG_KEYWORD or len(by_length) < _WORTH_A_PASS:
                 self._short.append(keyword)
                 continue
             # The end of a phrase is more its own than the start, which is often "failed to".
@@ -49,12 +51,18 @@ class Sieve:
     def _places(self, text: bytes) -> Iterator[int]:
         for keyword in self._short:
             yield from _places_of(text, keyword)
-        runs = _runs(text)
+        runs = _runs(text if self._by_run else b"")
         is_listed = bytes(map(self._by_run.__contains__, runs))
         for at in _places_of(is_listed, b"\1"):
             for keyword, offset in self._by_run[runs[at]]:
                 if text.startswith(keyword, at * _STRIDE - offset):
                     yield at * _STRIDE
+
+
+def lines_with(block: str, numbers: list[str]) -> list[int]:
+    """Which lines hold the digits of any of some numbers, counted from 0."""
+    text = block.encode("ascii", "ignore")
+    return _line_numbers(text, (at for n in numbers for at in _places_of(text, n.encode())))
 
 
 def _places_of(text: bytes, keyword: bytes) -> Iterator[int]:

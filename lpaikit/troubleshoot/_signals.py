@@ -8,7 +8,7 @@ from itertools import groupby, product
 
 from lpaikit.knowledge import Knowledge
 from lpaikit.troubleshoot._sieve import LONG_KEYWORD, Sieve, letters
-from lpaikit.troubleshoot._subject import QNN_NAMES
+from lpaikit.troubleshoot._subject import MAIN_NAMES, QNN_NAMES
 
 _WILDCARDS = {"...": ".{0,200}?", "*": r"[\w+.-]{0,60}?"}
 _RARE_FIRST = "zqxjkvbwyhgfpumcdlsnrioate"
@@ -57,6 +57,7 @@ class Phrase:
 
 class Signals:
     def __init__(self, knowledge: Knowledge) -> None:
+        self._team_rules = knowledge.team_rules
         self.phrases = [
             Phrase(text, kind, rule.id)
             for rule, kind in product(knowledge.rules.values(), _RULE_KINDS)
@@ -83,6 +84,17 @@ class Signals:
         """Passes every line that names QNN or holds a signal that counts alone."""
         alone = (phrase.keyword for phrase in self.phrases if phrase.kind in _COUNT_ALONE)
         return Sieve(keyword.encode() for keyword in (*QNN_NAMES, *alone))
+
+    @cached_property
+    def coarse_sieve(self) -> Sieve:
+        """For lines below a warning. The kit's signals are errors, but a team's need not be."""
+        keywords = (
+            phrase.keyword
+            for phrase in self.phrases
+            if phrase.kind == "success"
+            or (phrase.kind == "signals" and phrase.rule in self._team_rules)
+        )
+        return Sieve(keyword.encode() for keyword in (*MAIN_NAMES, *keywords))
 
     def find(self, line: str) -> list[tuple[Phrase, re.Match[str]]]:
         """The phrases in a line, the most exact first."""

@@ -31,13 +31,13 @@ _GOOD_NEWS = re.compile(
     r"|\b(?:(?:ran|runs?|went|work\w*|is|are|looks?|all) (?:fine|ok|well|good|great|correct|right)"
     r"|(?:0|no|without|zero) (?:any |an? |more )?(?:(?:missed|dropped|late) \w+"
     r"|(?:error|failure|problem|issue|crash|trouble|complaint|leak|glitch|dropout|hang)e?s?)"
-    r"|succe(?:ss|ed)\w*|passed|done|thank\w*|as expected|(?:outputs?|results?) match\w*"
-    r"|nothing (?:is )?(?:wrong|fail\w*))\b"
+    r"|succe(?:ss|ed)\w*|(?<!\bi )(?<!\bwe )passed|done|thank\w*|as expected"
+    r"|(?:outputs?|results?) match\w*|nothing (?:is )?(?:wrong|fail\w*))\b"
 )
 _RESERVATION = re.compile(r"\b(?:but|yet|however|though|although|except|while|whereas|still)\b|\?")
 _STEP_TAKEN = re.compile(
     r"\b(?:ran|built|(?:push|load|compil|sign|creat|(?:fin|initi)ali[sz]|execut|fre|install|copi|finish)ed)\b"
-    r"|^\W*(?:\d+ )?\w*\W*$"
+    r"|^\W*(?:\d+ \w+)?\W*$"
 )
 _BAD_NEWS = re.compile(
     r"n't|\b(?:only|until|unless|not?|never|nothing|(?:ca|wo|do|does|is|did)nt|cannot|unable"

@@ -7,7 +7,8 @@ from itertools import pairwise
 from lpaikit.knowledge import Knowledge
 
 #: Parts of the names of QNN and of what it stands on. Each costs a search of a large log.
-QNN_NAMES = ("qnn", "qairt", "lpai", "enpu", "htp", "dsp", "rpc", "tcm", "skel", "remoteproc")
+MAIN_NAMES = ("qnn", "lpai", "dsp", "rpc")
+QNN_NAMES = (*MAIN_NAMES, "qairt", "enpu", "htp", "tcm", "skel", "remoteproc")
 _QNN = re.compile(
     r"qnn|qairt|lpai|enpu|htp|dsp|hexagon|remoteproc|fastrpc|rpcmem"
     r"|skel(?!et)|snpe|genie|q6v5|aisw|remote_handle|aee_e|vtcm|<[ew]>"

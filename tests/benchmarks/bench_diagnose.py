@@ -37,8 +37,17 @@ ABOUT_QNN = [
     "W QnnLpai: queue depth {n}, error count 0",
 ]
 CAUSE = "01-15 11:00:00.000  4100  4100 E adsprpc: signature verify start failed\n"
-# For each log: the share of lines that are about QNN, and whether the target applies.
-LOGS = {"varied logcat": (0.002, True), "four lines in ten about QNN": (0.4, False)}
+UNKNOWN = "01-15 10:30:00.000  4100  4100 E QnnLpai : <E> job returned 7, failed to run\n"
+FEW, MANY = 0.002, 0.4  # shares of lines about QNN; the target is for the first
+# For each log: that share, the line half-way through, and the last line.
+LOGS = {
+    "a deciding line at the end": (FEW, "", CAUSE),
+    "an unknown failure half-way": (FEW, UNKNOWN, ""),
+    "healthy": (FEW, "", ""),
+    "four lines in ten about QNN": (MANY, "", CAUSE),
+}
+# An installed package has its bytecode, so the runs may write and use it.
+ENVIRONMENT = os.environ | {"LC_ALL": "C", "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def wording(chance):
@@ -48,8 +57,8 @@ def wording(chance):
     return f"{chance.choice('VDDIIIWE')} {tag}: {' '.join(words)}"
 
 
-def write_log(path, share, megabytes):
-    """No two lines are alike. The line that decides comes last, so all have to be read."""
+def write_log(path, megabytes, share, middle, last):
+    """No two lines are alike."""
     chance = random.Random(0)
     others = [(chance.randrange(500, 4000), wording(chance)) for _ in range(4000)]
     ours = [(4100, text) for text in ABOUT_QNN]
@@ -64,18 +73,20 @@ def write_log(path, share, megabytes):
             )
             clock = f"{chance.randrange(60):02}:{chance.uniform(0, 60):06.3f}"
             size += file.write(f"01-15 10:{clock} {process:5} {process:5} {text}\n")
-        file.write(CAUSE)
+            if middle and size > megabytes * MB / 2:
+                size, middle = size + file.write(middle), ""
+        file.write(last)
 
 
 def run(command):
     """Seconds, peak bytes and output. A pipe, since grep stops early if it writes to nowhere."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | {"LC_ALL": "C"}) as job:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=ENVIRONMENT) as job:
         output = job.stdout.read()
         _, _, usage = os.wait4(job.pid, 0)
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, output
 
 
-def measure(name, path, runs):
+def measure(name, path, runs, middle, last):
     greps, ours = zip(
         *((run([*GREP, path]), run([*DIAGNOSE, path])) for _ in range(runs)), strict=True
     )
@@ -83,7 +94,9 @@ def measure(name, path, runs):
         statistics.median(result[0] for result in results) for results in (greps, ours)
     )
     memory = max(result[1] for result in ours)
-    right = json.loads(ours[0][2])["causes"][0]["id"] == "skel_unsigned"
+    answer = json.loads(ours[0][2])
+    right = [cause["id"] for cause in answer["causes"][:1]] == ["skel_unsigned"] * bool(last)
+    right &= (answer["outcome"] == "failed") == bool(middle or last)
     print(f"{name:28} {grep:7.2f} s {seconds:7.2f} s {seconds / grep:6.1f}x {memory / MB:6.0f} MB")
     return right and seconds <= MOST_TIMES_GREP * grep and memory <= MOST_MEMORY
 
@@ -96,10 +109,11 @@ def main():
     print(f"{'':28} {'grep':>9} {'diagnose':>9} {'ratio':>7} {'memory':>9}")
     met = True
     with tempfile.TemporaryDirectory() as folder:
-        for name, (share, has_target) in LOGS.items():
+        for name, (share, middle, last) in LOGS.items():
             path = Path(folder) / "log.txt"
-            write_log(path, share, arguments.megabytes)
-            met &= measure(name, path, arguments.runs if has_target else 1) or not has_target
+            write_log(path, arguments.megabytes, share, middle, last)
+            runs = arguments.runs if share == FEW else 1
+            met &= measure(name, path, runs, middle, last) or share == MANY
     return int(not met)
 
 

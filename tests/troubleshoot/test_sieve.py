@@ -1,11 +1,13 @@
 import random
 from dataclasses import replace
+from string import ascii_lowercase
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lpaikit import knowledge
+from lpaikit.troubleshoot import ask
 from lpaikit.troubleshoot._sieve import Sieve, letters
 from lpaikit.troubleshoot._signals import Signals
 
@@ -26,6 +28,8 @@ def test_the_sieve_passes_exactly_the_lines_that_hold_a_keyword(keywords, data):
     holding = [
         n for n, line in enumerate(lines) if any(k.encode() in letters(line) for k in keywords)
     ]
+    # With many keywords, the long ones are looked for in another way.
+    keywords += [f"z{letter * 15}" for letter in ascii_lowercase] * data.draw(st.booleans())
     assert Sieve(keyword.encode() for keyword in keywords).lines("\n".join(lines)) == holding
 
 
@@ -41,3 +45,31 @@ def test_the_sieve_drops_no_line_on_which_a_signal_counts(seed):
         lines += [line] if phrase.pattern.search(line) else []  # not if the spacing grew too wide
     assert len(lines) > 0.9 * len(SIGNALS.phrases)
     assert SIGNALS.sieve.lines("\n".join(lines)) == list(range(len(lines)))
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("E loader: Stub lib id mismatch", "sdk_version_mismatch"),
+        ("I kernel: crash detected in adsp", "dsp_crash_ssr"),
+        ("D recorder: the recorder has the microphone", "acme"),
+    ],
+)
+def test_a_deciding_line_is_found_deep_among_calm_ones(line, cause, tmp_path, monkeypatch):
+    team = tmp_path / "lpaikit.toml"
+    team.write_text(
+        'format = 1\n[rules.acme]\ntitle = "Busy"\nreason = "Held."\nfix = "Stop it."\n'
+        'evidence = ["documented"]\nsignals = ["the recorder has the microphone"]\n'
+    )
+    monkeypatch.setenv("LPAIKIT_TEAM_FILE", str(team))
+    header = "01-15 10:00:01.101   700   700"
+    calm = f"{header} I Wifi: scan done\n"
+    first = ask(f"{calm * 60_000}{header} {line}\n{calm * 100}").causes[0]
+    assert (first.id, first.evidence[0].number) == (cause, 60_001)
+
+
+def test_a_routine_line_is_read_again_when_its_number_or_its_level_changes():
+    line = "01-15 10:00:01.101   700   700 {} QnnLpai: job status {}\n"
+    routine = ("\n" * 5_000 + line.format("D", 0)) * 12
+    assert ask(routine + line.format("E", 0)).first_error.number == 60_013
+    assert ask(routine + line.format("D", "0x80000406")).codes
