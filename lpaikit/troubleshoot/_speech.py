@@ -40,10 +40,12 @@ _STEP_TAKEN = re.compile(
     r"|^\W*(?:\d+ \w+)?\W*$"
 )
 _BAD_NEWS = re.compile(
-    r"n't|\b(?:only|until|unless|not?|never|nothing|(?:ca|wo|do|does|is|did)nt|cannot|unable"
-    r"|err\w*|fail\w*|crash\w*|seg[fvm]\w*|hang\w*|stuck|freez\w*|die[sd]|refus\w*|reject\w*|denied"
-    r"|wrong|bad|worse|garbage|stale|zeros?|empty|slow\w*|miss\w*|unsupported|broke\w*|breaks|drain\w*"
-    r"|grow\w*|blows|drops|dropp\w*|leak\w*|lag\w*|late|poor|in(?:correct|accurate|valid)|junk|keeps|stutter\w*|fault\w*|timeout|abort\w*|too)\b"
+    r"n't|\b(?:only|until|unless|not?|never|nothing|(?:ca|wo|do|does|is|did)nt|cannot|unable|too"
+    r"|err\w*|fail\w*|fault\w*|refus\w*|reject\w*|denied|unsupported|miss\w*|broke\w*|breaks"
+    r"|crash\w*|seg[fvm]\w*|abort\w*|die[sd]|blows|hang\w*|stuck|stall(?:s|ed)|freez\w*|timeout"
+    r"|wrong|bad|worse|poor|in(?:correct|accurate|valid)|garbage|junk|stale|zeros?|empty"
+    r"|scrambled|garbled|distorted|silent|silence|stutter\w*|glitch\w*|crackl\w*"
+    r"|slow\w*|lag\w*|late|overruns?|drops|dropp\w*|drain\w*|leak\w*|grow\w*|creeps|keeps)\b"
 )
 _CLAUSE_END = re.compile(r"[,;.!]\s|\b(?:but|yet|then|when|if|after|and(?! the\b))\b")
 
