@@ -15,9 +15,10 @@ from lpaikit.troubleshoot._report import Report
 
 _WORTH = {"signals": 2.0, "likely_signals": 0.3, "number": 0.17, "weak_signals": 0.1}
 _EARLIEST = 1.5  # the first line of a kind counts more, as later ones are mostly its consequences
-_TOPIC, _POSSIBLE, _LIKELY = 0.2, 0.45, 0.6  # the least scores, before any doubt is added
+_TOPIC, _POSSIBLE, _LIKELY = 0.2, 0.4, 0.6  # the least scores, before any doubt is added
 _RIVAL = 0.8  # the share of another's score from which a rule is its close rival
 _OFF_SUBJECT = 0.45  # the doubt in good news, and in words about other software
+_UNEXPLAINED = 0.8  # the doubt if a rule accounts for none of the words
 
 
 @dataclass
@@ -73,7 +74,7 @@ def _doubt(report: Report, ranking: Ranking) -> float:
     """What is added to each least score, as the report may be about no trouble of QNN's."""
     if report.elsewhere or report.pleased:
         return _OFF_SUBJECT
-    return 0 if report.names_qnn else ranking.strangeness(report.words)
+    return 0 if report.names_qnn else ranking.strangeness(report.words) / 2
 
 
 def _best_cases(report: Report, knowledge: Knowledge, ranking: Ranking) -> list[Case]:
@@ -104,11 +105,12 @@ def _clues(report: Report) -> Iterator[tuple[str, str, float, Line]]:
 
 def _proved(cases: list[Case], report: Report, ranking: Ranking, doubt: float) -> list[Case]:
     """The best case if it scores enough, and its close rivals. An error of QNN's is enough."""
-    if report.words and not report.ours:  # then the rule has to account for all that was said
+    if report.words and not report.ours:  # then the rule has to account for most of what was said
         points = list(ranking.points_by_word(cases[0].rule.id, report.words).values())
-        doubt = max(doubt, points.count(0) / max(1, len(points)))
+        doubt = max(doubt, _UNEXPLAINED * points.count(0) / max(1, len(points)))
     numbered = [case for case in cases if report.ours and case.shown_by("number")]
-    if cases[0].score < (_POSSIBLE if report.complaint else _LIKELY) + doubt and not numbered:
+    only_a_remark = report.ours and not report.complaint
+    if cases[0].score < (_LIKELY if only_a_remark else _POSSIBLE) + doubt and not numbered:
         return []
     least = min(_RIVAL * cases[0].score, _LIKELY + doubt)
     return list(takewhile(lambda case: case.score >= least or case in numbered, cases))

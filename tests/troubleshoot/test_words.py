@@ -62,12 +62,25 @@ def test_good_news_with_a_complaint_is_still_a_symptom(text, cause):
     ("text", "rule"),
     [
         ("My C program segfaults when I free the same linked list twice", "teardown_order"),
-        ("Permission denied when I run a shell script on my server", "fastrpc_permission"),
+        ("The zip file I downloaded is corrupt and will not extract", "context_binary_corrupt"),
     ],
 )
 def test_words_that_a_rule_fits_only_in_part_make_it_near_until_they_name_qnn(text, rule):
     assert (ask(text).causes, ask(text).nearest[0].id) == ((), rule)
     assert ask(f"{text} with QNN").causes[0].id == rule
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("outputs are inaccurate", "accuracy_mismatch"),
+        ("it just hangs", "library_hang"),
+        ("RAM usage rises all day", "resource_leak"),
+        ("the spotter keeps up, but the battery is flat by noon", "power_too_high"),
+    ],
+)
+def test_a_terse_symptom_need_not_name_qnn(text, cause):
+    assert ask(text).causes[0].id == cause
 
 
 def test_thin_evidence_of_a_symptom_gives_a_nearest_entry():
