@@ -34,4 +34,4 @@ def troubleshooter() -> Any:
     """Paste or upload a question, a log, configs or a Saver trace, or follow a guided path."""
     from lpaikit.widgets import _troubleshooter  # only its own page should pay to load it
 
-    return _troubleshooter.troubleshooter()
+    return _troubleshooter.Troubleshooter()

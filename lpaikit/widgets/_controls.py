@@ -4,7 +4,7 @@ ipywidgets' own number boxes drop keys, clamp in silence and ignore Tab. So a nu
 into a text box, and read here.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from typing import Any
 
@@ -181,6 +181,16 @@ class Slider(Field):
         self.track.max = max(self.track.max, end)
         self.track.value = self._nearest_step()
         self.track.max = end
+
+
+def button(label: str, action: Callable[[], None]) -> Any:
+    made = ipywidgets.Button(description=label)
+    made.on_click(lambda _: action())
+    return made
+
+
+def show(widget: Any, shown: bool) -> None:
+    widget.layout.display = None if shown else "none"
 
 
 def _labelled(options: Iterable[Any]) -> tuple[tuple[str, Any], ...]:

@@ -14,7 +14,7 @@ from lpaikit._colours import CSS_VARIABLES
 from lpaikit.errors import InputError
 from lpaikit.findings import Finding
 from lpaikit.perf import Profile
-from lpaikit.widgets._controls import Control, Tick
+from lpaikit.widgets._controls import Control, Tick, show
 from lpaikit.widgets._page import Address, Copyable, live_region, text_box
 from lpaikit.widgets._picture import Picture
 
@@ -166,10 +166,6 @@ def _grid(controls: Mapping[str, Control]) -> Any:
 
 def _folded(box: Any, unfold: Tick) -> Any:
     """Shown while a checkbox is ticked. An accordion would not answer to the keyboard."""
-
-    def follow(_: object = None) -> None:
-        box.layout.display = None if unfold.value else "none"
-
-    unfold.observe(follow, "value")
-    follow()
+    unfold.observe(lambda _: show(box, unfold.value), "value")
+    show(box, unfold.value)
     return box

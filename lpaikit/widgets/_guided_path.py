@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
 import ipywidgets
 
 from lpaikit import troubleshoot
 from lpaikit.errors import InputError
 from lpaikit.widgets import _cards
+from lpaikit.widgets._controls import button, show
 from lpaikit.widgets._page import Address
 
 _START = "start"
@@ -120,13 +120,3 @@ def _most_choices(name: str) -> int:
     if not isinstance(step, troubleshoot.Step):
         return 0
     return max([len(step.choices), *map(_most_choices, step.choices.values())])
-
-
-def button(label: str, action: Callable[[], None]) -> Any:
-    made = ipywidgets.Button(description=label)
-    made.on_click(lambda _: action())
-    return made
-
-
-def show(widget: Any, shown: bool) -> None:
-    widget.layout.display = None if shown else "none"

@@ -1,16 +1,14 @@
 """QNN's calls in any order, and the handles that they leave."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
-
-import ipywidgets
 
 from lpaikit._colours import BLUE, GREY, RED
 from lpaikit.errors import InputError
 from lpaikit.lifecycle import App, Call, Handle, Runtime
-from lpaikit.widgets._controls import Refusing
+from lpaikit.widgets._controls import Refusing, button
 from lpaikit.widgets._explorer import Explorer, Values, View
 from lpaikit.widgets._picture import Fill, Picture
 
@@ -57,15 +55,15 @@ class _Calls(Refusing):
 
     def __init__(self) -> None:
         self._before: list[tuple[str, ...]] = []  # the value before each press
-        self.buttons = {name: _button(name, partial(self._call, name)) for name in _CALLS}
+        self.buttons = {name: button(name, partial(self._call, name)) for name in _CALLS}
         for key, label, action in (
             ("undo", "Undo", self._undo),
             ("reset", "Reset", partial(self._go_to, _OPENING)),
             ("empty", "Start from nothing", partial(self._go_to, ())),
         ):
-            self.buttons[key] = _button(label, action)
-        for key, button in self.buttons.items():
-            button.add_class(f"lpai-x-control-{key}")
+            self.buttons[key] = button(label, action)
+        for key, made in self.buttons.items():
+            made.add_class(f"lpai-x-control-{key}")
         super().__init__(self.buttons.values(), _OPENING)
 
     def spelling(self) -> str:
@@ -96,12 +94,6 @@ class _Calls(Refusing):
     def _undo(self) -> None:
         # The calls that the explorer opened on can be undone too.
         self.value = self._before.pop() if self._before else self.value[:-1]
-
-
-def _button(label: str, action: Callable[[], None]) -> Any:
-    button = ipywidgets.Button(description=label)
-    button.on_click(lambda _: action())
-    return button
 
 
 def _check(calls: tuple[str, ...]) -> None:

@@ -12,7 +12,8 @@ from lpaikit.errors import InputError
 from lpaikit.troubleshoot import MAX_UPLOAD_BYTES, intake
 from lpaikit.widgets import _cards
 from lpaikit.widgets._cards import EXAMPLES
-from lpaikit.widgets._guided_path import GuidedPath, button, show
+from lpaikit.widgets._controls import button, show
+from lpaikit.widgets._guided_path import GuidedPath
 from lpaikit.widgets._page import Copyable, live_region
 
 _LIMIT = f"{MAX_UPLOAD_BYTES // 10**6} MB"
@@ -23,12 +24,7 @@ _TOO_LARGE = (
 _MODES = {"Not stated": "", "x86 simulator": "x86", "FastRPC": "fastrpc", "Direct": "direct"}
 
 
-def troubleshooter() -> Any:
-    """Paste or upload a question, a log, configs or a Saver trace, or follow a guided path."""
-    return _Troubleshooter()
-
-
-class _Troubleshooter(ipywidgets.VBox):  # type: ignore[misc]
+class Troubleshooter(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self) -> None:
         hint = "Describe the problem, or paste a log, a config, a Saver trace or all of them"
         self.text = ipywidgets.Textarea(placeholder=hint, rows=7, layout={"width": "auto"})

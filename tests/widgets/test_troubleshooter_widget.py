@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lpaikit import config, knowledge, troubleshoot
+from lpaikit.widgets import troubleshooter
 from lpaikit.widgets._cards import EXAMPLES
-from lpaikit.widgets._troubleshooter import troubleshooter
 
 LOG = "starting\n<E> Stub lib id mismatch: expected (v2.28), detected (v2.25)"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -167,13 +167,16 @@ def test_the_ticket_report_has_the_cause_its_line_and_its_fix(widget):
 
 
 def test_a_teams_entry_is_markdown_whose_tags_stay_text(tmp_path, monkeypatch):
-    (tmp_path / "team.toml").write_text('''format = 1
+    (tmp_path / "team.toml").write_text(
+        '''format = 1
         [rules.acme_mic]
         title = "The <mic> is held"
         reason = "See [the wiki](https://wiki.example/a?b&c), **not** [this](javascript:go)."
         fix = """Run `stop <name>` on <b>each</b> board.\n\n1. first\n2. *then* 2*3*4"""
         evidence = ["assumed"]
-        signals = ["mic pipeline is held"]''')
+        signals = ["mic pipeline is held"]''',
+        "utf-8",
+    )
     monkeypatch.setenv("LPAIKIT_TEAM_FILE", str(tmp_path / "team.toml"))
     widget = troubleshooter()
     widget.text.value = "E QnnLpai: mic pipeline is held"
