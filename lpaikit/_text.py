@@ -46,6 +46,13 @@ def open_input(path: Path) -> BinaryIO:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
+def open_regular(path: Path) -> BinaryIO:
+    """For a reader that needs the file's size, or opens it again."""
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise InputError(f"{path} is a pipe or a device; give a file")
+    return open_input(path)
+
+
 def read_limited(path: Path, limit: int) -> bytes:
     with open_input(path) as file:
         data = file.read(limit + 1)

@@ -1,14 +1,15 @@
 """A broken rule, as the model and every tool report it."""
 
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from lpaikit import knowledge
 from lpaikit._text import printable
 
 __all__ = ["Finding", "RuleError"]
 
-Severity = Literal["error", "warning", "note"]
+Severity = Literal["error", "warning", "note"]  # the worst first
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,8 +1,10 @@
 """``lpaikit check``: the config files."""
 
 import argparse
+from dataclasses import asdict
 from pathlib import Path
 
+from lpaikit import show
 from lpaikit._arguments import MODES
 from lpaikit.cli import Commands, add_json_flag
 from lpaikit.cli._output import report_findings, say
@@ -30,9 +32,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _check(arguments: argparse.Namespace) -> int:
-    from dataclasses import asdict
-
-    from lpaikit import config, show
+    from lpaikit import config
 
     reviewed = config.review(arguments.files, arguments.mode)
     explanation = reviewed.explanation() if arguments.explain else None

@@ -8,9 +8,9 @@ from typing import Literal
 
 from lpaikit import show
 from lpaikit._text import printable
-from lpaikit.findings import Finding
+from lpaikit.findings import SEVERITIES, Finding, Severity
 
-Style = Literal["error", "warning", "note", "heading"]
+Style = Severity | Literal["heading"]
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "heading": "1"}
 
 
@@ -41,7 +41,7 @@ def report_findings(findings: Sequence[Finding], as_json: bool, **more: object) 
             head, _, body = str(finding).partition("\n")
             say(head, finding.severity)
             say(body + "\n")
-        counts = (_counted(severities.count(name), name) for name in ("error", "warning", "note"))
+        counts = (_counted(severities.count(name), name) for name in SEVERITIES)
         say(", ".join(counts), "heading")
     return 1 if "error" in severities else 0
 

@@ -14,11 +14,10 @@ from lpaikit.compare._folders import Files
 from lpaikit.compare._pair import Cause, Pair, Values, rms
 from lpaikit.compare._report import Difference, Report
 from lpaikit.errors import InputError
-from lpaikit.findings import Finding, Severity
+from lpaikit.findings import SEVERITIES, Finding, Severity
 
 _MISSING = "results_missing"
 _VAGUE = (_MISSING, "accuracy_mismatch")
-_SEVERITIES = ("error", "warning", "note")
 _FAR_OFF = 1e38  # stands in for a value that is no number
 
 
@@ -38,7 +37,7 @@ def compare(folder: Path, device: Mapping[str, Files], expected: Mapping[str, Ex
             findings += [Finding(c.rule, c.severity, c.message, c.help, key=name) for c in causes]
     if not differences:
         raise InputError(f"{folder} and the reference have no Result_N in common")
-    findings.sort(key=lambda finding: (_SEVERITIES.index(finding.severity), finding.id in _VAGUE))
+    findings.sort(key=lambda finding: (SEVERITIES.index(finding.severity), finding.id in _VAGUE))
     placed = (replace(finding, file=str(folder)) for finding in findings)
     return Report(tuple(placed), tuple(differences))
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
-from lpaikit._text import decode, open_input
+from lpaikit._text import decode, open_input, open_regular
 from lpaikit.errors import InputError
 from lpaikit.findings import RuleError
 from lpaikit.native import _abi, _application, _binary, _example
@@ -61,9 +61,7 @@ def providers(library: str | Path, *, timeout: float = TIMEOUT) -> list[Provider
 def inspect(binary: str | Path, *, timeout: float = TIMEOUT) -> Binary:
     """Describe a context binary, with the SDK's System library or else the extra's."""
     path = Path(binary)
-    if path.exists() and not (path.is_file() or path.is_dir()):
-        raise InputError(f"{path} is a pipe or a device; give a file")
-    open_input(path).close()
+    open_regular(path).close()
     system = _system_library()
     try:
         return isolated(_binary.describe, system, path, timeout=timeout)

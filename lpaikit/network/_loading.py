@@ -10,7 +10,7 @@ import onnx.inliner
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from onnx import ModelProto, ValueInfoProto, external_data_helper, numpy_helper
 
-from lpaikit._text import open_input
+from lpaikit._text import open_regular
 from lpaikit.errors import InputError
 from lpaikit.network._graph import all_graphs, describe, dimensions, fixed_shape
 
@@ -20,9 +20,7 @@ MOST_ELEMENTS = 2**31
 
 def load(path: Path) -> ModelProto:
     """The model with its weights, its functions inlined, and only true inputs as inputs."""
-    if path.exists() and not (path.is_file() or path.is_dir()):
-        raise InputError(f"{path} is a pipe or a device; give a file")
-    with open_input(path) as file:
+    with open_regular(path) as file:
         _refuse_oversized(path, path.stat().st_size)
         try:
             model = onnx.load_model_from_string(file.read())

@@ -36,7 +36,7 @@ RELEASES = tuple(Release(**row) for row in _FACTS["releases"])
 
 def sdk_for(major: int, minor: int, patch: int) -> str | None:
     """The SDK with these ``QNN_LPAI_API_VERSION_*`` values, or None if that is not established."""
-    api = f"{whole('major', major, 0)}.{whole('minor', minor, 0)}.{whole('patch', patch, 0)}"
+    api = f"{whole('major', major)}.{whole('minor', minor)}.{whole('patch', patch)}"
     return next((release.sdk for release in RELEASES if release.lpai_api == api), None)
 
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from lpaikit import config, knowledge, show, troubleshoot
 from lpaikit._colours import CSS_VARIABLES
 from lpaikit._text import printable
-from lpaikit.findings import Finding
+from lpaikit.findings import SEVERITIES, Finding
 from lpaikit.troubleshoot import intake
 from lpaikit.widgets._markup import blocks, inline, plain
 
@@ -21,7 +21,6 @@ GUIDE_HEADING = '<p class="lpai-ts-title">No words for it yet? Follow the questi
 NOTHING_FITS = (
     "<p>Go back and try another branch, or describe the fault in the box above, with the log.</p>"
 )
-_SEVERITIES = ("error", "warning", "note")
 _CONFIDENCE = {"strong": "Strong match", "likely": "Likely", "possible": "Possible", "": ""}
 _MOST_FINDINGS = 50
 _MOST_NAMES = 6
@@ -163,7 +162,7 @@ def _topic(topic: knowledge.Topic) -> str:
 
 
 def _findings(found: Sequence[Finding], texts: Mapping[str, str]) -> str:
-    found = sorted(found, key=lambda finding: _SEVERITIES.index(finding.severity))
+    found = sorted(found, key=lambda finding: SEVERITIES.index(finding.severity))
     cut = f" The first {_MOST_FINDINGS} follow." * (len(found) > _MOST_FINDINGS)
     html = f'<p class="lpai-ts-title">{_tally(found)}{cut}</p>'
     lines = {name: re.split(r"\r\n?|\n", text) for name, text in texts.items()}
@@ -182,7 +181,7 @@ def _findings(found: Sequence[Finding], texts: Mapping[str, str]) -> str:
 
 def _tally(found: Iterable[Finding]) -> str:
     counts: Counter[str] = Counter(finding.severity for finding in found)
-    kinds = [f"{n} {kind}{'s' * (n > 1)}" for kind in _SEVERITIES if (n := counts[kind])]
+    kinds = [f"{n} {kind}{'s' * (n > 1)}" for kind in SEVERITIES if (n := counts[kind])]
     return f"{', '.join(kinds) or 'No faults found'}."
 
 
