@@ -132,7 +132,7 @@ CALLS = [pytest.param(name, function, id=name) for name, function in public_call
 @pytest.fixture(autouse=True)
 def folder_with_a_trace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("trace.c").write_text(TRACE)
+    Path("trace.c").write_text(TRACE, "utf-8")
 
 
 @pytest.mark.parametrize(("name", "function"), CALLS)

@@ -76,7 +76,7 @@ def test_files_from_a_killed_update_are_still_ours(tmp_path, monkeypatch, writes
 
 
 def test_a_folder_below_a_file_is_refused_at_once(tmp_path):
-    (tmp_path / "a").write_text("mine")
+    (tmp_path / "a").write_text("mine", "utf-8")
     with pytest.raises(InputError, match="a is a file"):
         ManagedFolder(tmp_path / "a" / "site", "test")
 
@@ -91,7 +91,7 @@ def test_a_folder_below_a_file_is_refused_at_once(tmp_path):
     ],
 )
 def test_a_manifest_that_cannot_be_trusted_is_refused(tmp_path, manifest, says):
-    (tmp_path / ".lpaikit-test.json").write_text(manifest)
+    (tmp_path / ".lpaikit-test.json").write_text(manifest, "utf-8")
     with pytest.raises(InputError, match=says):
         update(tmp_path, {"a": b"one"})
     assert on_disk(tmp_path) == {}

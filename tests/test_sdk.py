@@ -10,9 +10,8 @@ def words_of(command):
     """The words that a real shell makes of a command."""
     script = f"printf '%s\\n' {command}"
     environment = {"QNN_SDK_ROOT": "/my sdk"}
-    return subprocess.check_output(["/bin/sh", "-c", script], env=environment, text=True).split(
-        "\n"
-    )
+    printed = subprocess.check_output(["/bin/sh", "-c", script], env=environment, encoding="utf-8")
+    return printed.split("\n")
 
 
 @pytest.mark.parametrize("model", ["my model.dlc", "it's $HOME `pwd`;*.dlc", "~/a\\b.dlc"])

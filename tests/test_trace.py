@@ -146,6 +146,6 @@ def test_any_text_gives_a_report_or_a_refusal(calls, length):
     [(written(HEALTHY), 0), (written(READY, ""), 0), (written(READY), 1), ("\0\1\2", 2)],
 )
 def test_the_command_s_exit_status(tmp_path, capsys, text, status):
-    (tmp_path / "t.c").write_text(text)
+    (tmp_path / "t.c").write_text(text, "utf-8")
     assert cli.main(["trace", str(tmp_path / "t.c"), "--json"]) == status
     assert ("error" if status == 2 else "unchecked") in json.loads(capsys.readouterr().out)

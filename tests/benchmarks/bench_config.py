@@ -35,13 +35,13 @@ def main():
     tools, missed = Path(sys.executable).parent, False
     with tempfile.TemporaryDirectory() as folder:
         schema, file = Path(folder, "schema.json"), Path(folder, "lpaiParams.json")
-        schema.write_text(json.dumps(config.schema()))
+        schema.write_text(json.dumps(config.schema()), "utf-8")
         commands = (
             [tools / "lpaikit", "check", file],
             [sys.executable, "-c", RIVAL, "--schemafile", schema, file],
         )
         for name, (text, status) in FILES.items():
-            file.write_text(text)
+            file.write_text(text, "utf-8")
             rounds = [[seconds(c, status) for c in commands] for _ in range(ROUNDS + 1)][1:]
             ours, theirs = map(statistics.median, zip(*rounds, strict=True))
             missed |= ours >= theirs

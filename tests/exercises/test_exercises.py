@@ -123,7 +123,7 @@ def test_an_unknown_exercise_is_a_verdict():
 
 @pytest.fixture
 def team_folder(tmp_path, monkeypatch):
-    (tmp_path / "lpaikit.toml").write_text("format = 1")
+    (tmp_path / "lpaikit.toml").write_text("format = 1", "utf-8")
     monkeypatch.setenv("LPAIKIT_TEAM_FILE", str(tmp_path / "lpaikit.toml"))
     (tmp_path / "exercises").mkdir()
     return tmp_path / "exercises"
@@ -142,6 +142,6 @@ def test_a_team_adds_an_exercise_with_two_files(team_folder, encoding):
 
 
 def test_a_mistake_in_a_teams_texts_names_the_file_and_the_exercise(team_folder):
-    (team_folder / "90_heron.toml").write_text('[double]\npassed = "Yes."')
+    (team_folder / "90_heron.toml").write_text('[double]\npassed = "Yes."', "utf-8")
     with pytest.raises(InputError, match=r"90_heron\.toml: double needs"):
         exercises.check("double", None)

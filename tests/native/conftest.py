@@ -39,10 +39,10 @@ def build(tmp_path):
     def compile_library(name="libQnnLpai.so", *flags, source=None, **macros):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        source = source or Path(__file__).with_name("stand_in.c").read_text()
+        source = source or Path(__file__).with_name("stand_in.c").read_text("utf-8")
         defines = [f"-D{macro}={value}" for macro, value in macros.items()]
         command = ["cc", "-shared", "-fPIC", *defines, "-o", path, "-xc", "-", *flags]
-        subprocess.run(command, input=source, text=True, check=True)
+        subprocess.run(command, input=source, encoding="utf-8", check=True)
         return path
 
     return compile_library

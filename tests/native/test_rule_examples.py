@@ -5,7 +5,8 @@ from importlib.resources import files
 
 import pytest
 
-RULES = tomllib.loads((files("lpaikit.knowledge") / "data/rules-native.toml").read_text())["rules"]
+RULES_FILE = files("lpaikit.knowledge") / "data/rules-native.toml"
+RULES = tomllib.loads(RULES_FILE.read_text("utf-8"))["rules"]
 DESCRIBED = [rule for rule, entry in RULES.items() if entry["example"]["kind"] == "symptom"]
 BACKEND_FAULTS = {
     "not_qnn_library": {"source": "int other;"},

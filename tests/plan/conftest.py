@@ -49,7 +49,7 @@ def make(tmp_path_factory):
     for header in HEADERS:
         path = root / "include/QNN" / header
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f'#include "{Path(__file__).with_name("qnn.h")}"\n')
+        path.write_text(f'#include "{Path(__file__).with_name("qnn.h")}"\n', "utf-8")
 
     def build(folder, target="client"):
         command = ["env", f"QNN_SDK_ROOT={root}", "make", "-s", target, f"CFLAGS={STRICT}"]

@@ -53,7 +53,7 @@ def run(clients, mock_lpai, tmp_path):
             cwd=tmp_path,
             env=os.environ | {name: str(value) for name, value in settings.items()},
             capture_output=True,
-            text=True,
+            encoding="utf-8",
         )
         assert not any(word in done.stderr for word in ("Sanitizer", "Assert", "runtime error"))
         done.calls = [line for line in done.stdout.splitlines() if line.startswith("Qnn")]
@@ -155,12 +155,12 @@ def real(qnn_extra, adder, make, tmp_path_factory):
     folder = tmp_path_factory.mktemp("real")
     stateless = adder(folder / "kws.onnx")
     plan.write(network.read(stateless), folder, soc="SM8850", hop_ms=10)
-    header = (folder / "model.h").read_text()
-    (folder / "model.h").write_text(header.replace('{"state", "state_out"},', ""))
+    header = (folder / "model.h").read_text("utf-8")
+    (folder / "model.h").write_text(header.replace('{"state", "state_out"},', ""), "utf-8")
     client = make(folder, "client_x86")
     native.compile_example(folder / "kws.bin")
     save(folder / "frame.raw", [(code - 128) / 128 for code in range(0, 240, 6)])
-    (folder / "inputs.txt").write_text("frame.raw\nframe.raw\n")
+    (folder / "inputs.txt").write_text("frame.raw\nframe.raw\n", "utf-8")
 
     def run_on(backend):
         libraries = native.library(backend), native.library("System")

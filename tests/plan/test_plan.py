@@ -61,12 +61,12 @@ def script(tmp_path, out):
     tools = tmp_path / "the sdk/bin/x86_64-linux-clang"
     tools.mkdir(parents=True)
     for name in TOOLS:
-        (tools / name).write_text(FAKE_TOOL)
+        (tools / name).write_text(FAKE_TOOL, "utf-8")
         (tools / name).chmod(0o755)
 
     def run(name, status=0, **variables):
         calls = tmp_path / "calls"
-        calls.write_text("")
+        calls.write_text("", "utf-8")
         environment = {
             "PATH": f"{tools}:{os.defpath}",
             "QNN_SDK_ROOT": tmp_path / "the sdk",
@@ -75,7 +75,7 @@ def script(tmp_path, out):
         }
         done = subprocess.run([out / name], cwd="/", env=environment | variables)
         assert bool(done.returncode) == bool(status)
-        return [call.split("\0")[:-1] for call in calls.read_text().split("\1")[:-1]]
+        return [call.split("\0")[:-1] for call in calls.read_text("utf-8").split("\1")[:-1]]
 
     return run
 
@@ -86,7 +86,7 @@ def after(call, flag):
 
 def make_lists(out, *words):
     command = [sys.executable, out / "make_lists.py", *words]
-    return subprocess.run(command, cwd=out.parent, capture_output=True, text=True)
+    return subprocess.run(command, cwd=out.parent, capture_output=True, encoding="utf-8")
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -97,7 +97,7 @@ def test_the_configs_pass_a_strict_check(plan, lpaikit, out, mode, monkeypatch):
         assert lpaikit("check", *files, "--strict")["status"] == 0
         assert lpaikit("check", *files, "--strict", "--mode", mode)["status"] == 0
     monkeypatch.chdir(out)
-    lines = re.findall(r"^lpaikit (check .*)", (out / "README.md").read_text(), re.MULTILINE)
+    lines = re.findall(r"^lpaikit (check .*)", (out / "README.md").read_text("utf-8"), re.MULTILINE)
     assert sorted(re.findall(r"\S+\.json", " ".join(lines))) == [outer.name for outer in outers]
     for line in lines:
         report = lpaikit(*line.split())
@@ -116,12 +116,12 @@ def test_make_names_the_variable_that_it_lacks(plan, out):
 
 def test_only_a_model_with_state_is_told_to_feed_it_back(plan, tmp_path, out):
     plan()
-    assert "feeds the state back" in (out / "README.md").read_text()
+    assert "feeds the state back" in (out / "README.md").read_text("utf-8")
     graph = "g (float[1,2] x) => (float[1,1] y) { y = ReduceMax<axes=[1]>(x) }"
     model = tmp_path / "model.onnx"
     onnx.save(onnx.parser.parse_model(f'<ir_version: 9, opset_import: ["": 17]> {graph}'), model)
     plan(model=model)
-    readme = (out / "README.md").read_text()
+    readme = (out / "README.md").read_text("utf-8")
     assert re.findall(r"\w+ state\b", readme) == ["No state"]
 
 
@@ -130,11 +130,11 @@ def test_only_a_model_with_state_is_told_to_feed_it_back(plan, tmp_path, out):
 )
 def test_the_chip_and_the_hop_reach_the_config_and_the_client(plan, out, hop, fps):
     report = plan("--soc", " sm8750", "--hop-ms", hop)
-    parameters = json.loads((out / "lpaiParams.conf").read_text())
+    parameters = json.loads((out / "lpaiParams.conf").read_text("utf-8"))
     assert report["soc"] == "SM8750"
     assert parameters["lpai_backend"] == {"target_env": "adsp", "enable_hw_ver": "v5"}
     assert parameters["lpai_graph"]["execute"] == {"fps": fps, "ftrt_ratio": 10}
-    assert f"#define FPS {fps}\n" in (out / "model.h").read_text()
+    assert f"#define FPS {fps}\n" in (out / "model.h").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -193,7 +193,7 @@ def test_the_readme_says_what_is_in_the_way(plan, lpaikit, tmp_path, out, graph,
     onnx.save(onnx.parser.parse_model(f'<ir_version: 9, opset_import: ["": 17]> {graph}'), model)
     report, inspected = plan(model=model), lpaikit("inspect", model)
     assert (report["status"], report["findings"]) == (inspected["status"], inspected["findings"])
-    assert [words for words in says if words not in (out / "README.md").read_text()] == []
+    assert [words for words in says if words not in (out / "README.md").read_text("utf-8")] == []
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -239,11 +239,11 @@ def test_names_stay_text(plan, adder, script, tmp_path, out):
     converter, _ = script("convert.sh")
     assert after(converter, "--input_network") == str(model)
     assert converter[converter.index(f"{name}state") - 1 :][:3:2] == ["--input_dim", "1,2"]
-    page = MarkdownIt().render((out / "README.md").read_text())
+    page = MarkdownIt().render((out / "README.md").read_text("utf-8"))
     assert page.count("<h1>") == 1 and "<b>" not in page and "@{mode}state" in page
     numpy.save(tmp_path / "clip.npy", numpy.ones((2, 2)))
     assert make_lists(out, "calibration", "clip.npy").returncode == 0
-    assert len((out / "calibration.txt").read_text().splitlines()) == 2
+    assert len((out / "calibration.txt").read_text("utf-8").splitlines()) == 2
 
 
 def test_the_lists_carry_the_state_and_the_readme_s_comparison_passes(
@@ -253,7 +253,7 @@ def test_the_lists_carry_the_state_and_the_readme_s_comparison_passes(
     numpy.save(out.parent / "a.npy", [[1, 2], [3, 4], [5, 6]])
     numpy.save(out.parent / "b.npy", [[7, 8]])
     assert make_lists(out, "calibration", "a.npy", "b.npy").returncode == 0
-    lines = (out / "calibration.txt").read_text().splitlines()
+    lines = (out / "calibration.txt").read_text("utf-8").splitlines()
     states = [numpy.fromfile(out / line.partition(" state:=")[2], "<f4").tolist() for line in lines]
     assert states == [[0, 0], [1, 2], [4, 6], [0, 0]]
 
@@ -263,7 +263,8 @@ def test_the_lists_carry_the_state_and_the_readme_s_comparison_passes(
 
     monkeypatch.chdir(out)
     (out / "output").symlink_to("reference")
-    line = re.search(r"^lpaikit (compare .*)", (out / "README.md").read_text(), re.MULTILINE)[1]
+    readme = (out / "README.md").read_text("utf-8")
+    line = re.search(r"^lpaikit (compare .*)", readme, re.MULTILINE)[1]
     report = lpaikit(*shlex.split(line))
     assert (report["status"], report["findings"]) == (0, [])
 
@@ -288,9 +289,9 @@ def test_only_a_layout_that_could_change_is_preserved(plan, adder, script, tmp_p
 def test_a_second_run_keeps_what_the_user_changed_and_drops_what_it_no_longer_needs(plan, out):
     plan("--mode", "direct")
     for name in ("lpaiParams.conf", "push.sh", "notes.txt"):
-        (out / name).write_text("mine")
+        (out / name).write_text("mine", "utf-8")
     report = plan("--mode", "x86")
     assert (report["status"], report["kept"]) == (0, ["lpaiParams.conf"])
     assert {path.name for path in out.glob("[!.]*")} == {*report["files"], "push.sh", "notes.txt"}
-    assert {(out / name).read_text() for name in ("lpaiParams.conf", "push.sh")} == {"mine"}
-    assert "#define MODE X86" in (out / "model.h").read_text()
+    assert {(out / name).read_text("utf-8") for name in ("lpaiParams.conf", "push.sh")} == {"mine"}
+    assert "#define MODE X86" in (out / "model.h").read_text("utf-8")
