@@ -14,7 +14,7 @@ def add_commands(commands: Commands) -> None:
         help="write the steps, configs, scripts and C client for an ONNX model",
         description="Write a folder that takes a model to a checked run on one chip. "
         "A file that you have changed there is never overwritten.",
-        epilog="Example: lpaikit plan vad.onnx --soc SM8850 --hop-ms 32 --out vad",
+        epilog="Example: lpaikit plan vad_flat.onnx --soc SM8850 --hop-ms 32 --out vad",
     )
     parser.add_argument("model", type=Path, metavar="MODEL.onnx", help="the model")
     parser.add_argument("--soc", required=True, metavar="NAME", help="the chip, such as SM8850")
