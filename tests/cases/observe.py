@@ -121,7 +121,7 @@ def printed(command, folder):
     output = subprocess.run(
         command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ).stdout
-    return re.sub(r"0x[0-9a-f]{12}\b", "0x7f0000001000", output.replace(str(folder), "/work"))
+    return re.sub(r"0x[0-9a-f]{12}\b", "0x7f0000001000", output.replace(str(folder), "/home/user"))
 
 
 def observe(folder):

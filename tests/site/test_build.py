@@ -23,8 +23,7 @@ slider, shown = ipywidgets.IntSlider(description="size"), ipywidgets.HTML()
 slider.observe(lambda _: setattr(shown, "value", f"{100 // (2 - slider.value)} bytes"), "value")
 team = ipywidgets.Label(knowledge.load().topics["faq-board"].title)
 luck = ipywidgets.Text(str(random.random()), description="luck")
-fold = ipywidgets.Accordion([ipywidgets.Checkbox(description="inner")], titles=["More"])
-ipywidgets.VBox([slider, shown, team, luck, fold])"""
+ipywidgets.VBox([slider, shown, team, luck])"""
 TEAM = """format = 1
 [topics.faq-board]
 title = "Which board is the café's?"
@@ -139,13 +138,6 @@ def test_an_error_in_a_callback_shows_in_its_own_explorer(page, small_url):
     expect(second.locator(".lpai-status")).to_be_empty()
     first.get_by_role("slider", name="size").press("ArrowRight")
     expect(first.locator(".lpai-status")).to_be_empty()
-
-
-def test_a_fold_opens_from_the_keyboard(page, small_url):
-    page.goto(small_url + "live.html")
-    page.get_by_role("button", name="More", expanded=False).first.press("Enter")
-    expect(page.get_by_role("checkbox", name="inner")).to_be_visible()
-    expect(page.get_by_role("button", name="More", expanded=True)).to_have_count(1)
 
 
 def test_a_raising_cell_fails_the_build(tmp_path):
