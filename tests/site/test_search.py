@@ -25,7 +25,7 @@ TYPED = {
     "core selection": "core_selection",
     "nginx": "publishing.html#with-nginx",
     "content security policy": "publishing.html#a-content-security-policy",
-    "ftrt_ration": "ftrt_ratio",
+    "enpu_clok_scale": "enpu_clock_scale",
 }
 
 
