@@ -38,6 +38,8 @@ sphinx:
       - sphinx_external_toc
       - sphinx_togglebutton
       - lpaibook
+    # A team may drop a whole part of the lessons, whose pattern in _toc.yml then matches nothing.
+    suppress_warnings: [myst.domains, etoc.glob]
     language: en
     smartquotes: false # they would turn --mode into a dash
     autodoc_member_order: bysource
