@@ -29,6 +29,8 @@ def move_each_control(mount, twin):
         view = mount.locator(VIEWS).nth(place)
         if isinstance(control, w.HTML | w.Label) or control.disabled or not view.is_visible():
             continue
+        if isinstance(control, w.Dropdown) and len(control.options) == 1:  # as on a one-core chip
+            continue
         _move(view, control)
         harness.settle(mount.page)
         yield control
