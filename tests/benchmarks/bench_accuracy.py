@@ -3,7 +3,7 @@
 Usage: python tests/benchmarks/bench_accuracy.py [--misses] [FILE.jsonl ...]
 
 With no file it scores every set in tests/cases. The cases are model-labelled, and the
-troubleshooter has been mended against all of those, so only a fresh set gives a fair score.
+troubleshooter has been mended against all but blind-3. Only a fresh set gives a fair score.
 """
 
 import argparse
