@@ -2,7 +2,7 @@
 
 from lpaikit import knowledge
 from lpaikit.exercises._catalogue import catalogue as catalogue
-from lpaikit.exercises._catalogue import marker_of
+from lpaikit.exercises._catalogue import marker_in
 from lpaikit.exercises._catalogue import team_files as team_files
 from lpaikit.exercises._marking import Wrong, attempt, expect
 from lpaikit.exercises._verdict import Verdict
@@ -15,7 +15,8 @@ def check(exercise: str, answer: object) -> Verdict:
     texts = catalogue()
     if not isinstance(exercise, str) or exercise not in texts:
         return Verdict(str(exercise), False, f"No exercise is called {exercise!r}.")
-    text, mark = texts[exercise], marker_of(exercise)
+    text = texts[exercise]
+    mark = marker_in(text["markers"], exercise)
     passed, message, rule = False, text["passed"], ""
     try:
         mark(answer)

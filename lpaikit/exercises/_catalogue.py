@@ -37,8 +37,7 @@ def catalogue() -> dict[str, Exercise]:
     return found
 
 
-def marker_of(exercise: str) -> Callable[[Any], None]:
-    path = catalogue()[exercise]["markers"]
+def marker_in(path: Path, exercise: str) -> Callable[[Any], None]:
     if not path.is_file():
         raise InputError(f"{path} is missing; it must define the function {exercise}")
     marker: Callable[[Any], None] | None = getattr(_load(path, path.read_bytes()), exercise, None)
