@@ -57,6 +57,7 @@ export function searcher(entries) {
     },
   });
   index.addAll(entries.map((entry, id) => ({ ...entry, id })));
+  const nameKeys = entries.map(({ names }) => names.map(nameKey));
 
   function ranked(query) {
     const withEveryWord = index.search(query, { combineWith: "AND" });
@@ -66,7 +67,7 @@ export function searcher(entries) {
 
   return (query) => {
     const wanted = nameKey(query.replace(/^\s*(error|err|code)\W+(?=-?\d)/i, ""));
-    const named = entries.filter(({ names }) => names.some((name) => nameKey(name) === wanted));
+    const named = entries.filter((_, id) => nameKeys[id].includes(wanted));
     named.sort((a, b) => b.defines - a.defines);
     return [...new Set([...named, ...ranked(query).map(({ id }) => entries[id])])];
   };
